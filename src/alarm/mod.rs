@@ -1,0 +1,34 @@
+//! A log line's formats, and what its signal means.
+
+mod signal;
+mod time;
+
+use std::sync::Arc;
+
+pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
+pub use time::{Time, Zone};
+
+/// One line of a log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alarm {
+    pub time: Time,
+    pub point: Arc<Point>,
+}
+
+/// Everything in a line but its time. A log repeats few of these many times, so each is understood once and shared.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Point {
+    /// As the log spells it, without a region or voltage in front: `城东变`.
+    pub station: String,
+    /// The same for every spelling of the station.
+    pub station_key: String,
+    pub text: String,
+    pub status: String,
+    pub signal: Signal,
+}
+
+impl Alarm {
+    pub fn signal(&self) -> &Signal {
+        &self.point.signal
+    }
+}

@@ -1,0 +1,190 @@
+//! What an alarm means: whose signal it is, its role, its state and its level.
+
+use serde::{Deserialize, Serialize};
+
+/// The meaning of one line's text and status.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signal {
+    pub bay: Bay,
+    pub role: Role,
+    pub state: State,
+    pub level: Level,
+    /// Marked 检修 or 调试.
+    pub under_test: bool,
+    /// Marked as commanded: 遥控, AVC and the like.
+    pub commanded: bool,
+    /// Of one phase only.
+    pub phase: Option<char>,
+    /// The folded text without names, numbers or state: the same for this signal in every bay.
+    pub wording: String,
+}
+
+/// As much of its bay as one line names. Any part may be missing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bay {
+    /// The equipment as the line spells it, without its voltage: `滨河线`, `#1主变`.
+    pub name: String,
+    /// The same for every spelling of the name.
+    pub key: String,
+    pub kind: Equipment,
+    pub kv: Option<u16>,
+    /// The breaker's number: `124`.
+    pub breaker: String,
+    pub side: Option<Side>,
+}
+
+impl Bay {
+    /// Whether the line names neither equipment nor a breaker, and so speaks for the station.
+    pub fn is_empty(&self) -> bool {
+        self.key.is_empty() && self.breaker.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Equipment {
+    Line,
+    Transformer,
+    Bus,
+    /// A bus coupler or section breaker.
+    Tie,
+    Capacitor,
+    Reactor,
+    /// A station service or earthing transformer.
+    StationTransformer,
+    Generator,
+    #[default]
+    Unknown,
+}
+
+/// A transformer's winding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    High,
+    Middle,
+    Low,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// A circuit breaker's position.
+    Breaker,
+    /// The position of a disconnector, earth switch or trolley.
+    Isolator,
+
+    /// A protection trip that names no element: 保护出口, A相跳闸.
+    Protection,
+    Overcurrent,
+    Distance,
+    Differential,
+    /// Tripping at once after closing onto a fault: 后加速.
+    Accelerated,
+    BusProtection,
+    BreakerFailure,
+    /// Heavy gas in the main tank.
+    Gas,
+    TapChangerGas,
+    Backup,
+    Unbalance,
+    Overvoltage,
+    Undervoltage,
+    /// Load shedding, islanding or stability control.
+    Scheme,
+    /// 三相不一致, 远跳, 冷却器全停 and the like.
+    OtherProtection,
+
+    Reclose,
+    RecloseBlocked,
+    AutoTransfer,
+    /// 事故总.
+    TripFlag,
+    /// An earth fault on an AC bus or feeder.
+    Earth,
+    /// A remote or automatic command to a breaker.
+    Command,
+    /// A relay started, and tripped nothing.
+    Pickup,
+
+    /// The spring or pump of a breaker that has just moved.
+    Mechanism,
+    ControlCircuit,
+    Recorder,
+    VoltageLoss,
+
+    /// A breaker that cannot operate: SF6 or oil pressure lockout.
+    Lockout,
+    DcLoss,
+    LightGas,
+    Communication,
+    Abnormal,
+    Limit,
+    Notice,
+    /// Wording that is not in the lexicon.
+    #[default]
+    Unknown,
+}
+
+impl Role {
+    /// Whether it is a protection that opens breakers.
+    pub fn trips(self) -> bool {
+        (Self::Protection..=Self::OtherProtection).contains(&self)
+    }
+
+    pub fn is_position(self) -> bool {
+        matches!(self, Self::Breaker | Self::Isolator)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    #[default]
+    On,
+    Off,
+    Open,
+    Closed,
+    /// An open-position contact dropped, which alone does not prove a close.
+    NotOpen,
+}
+
+/// 事故, 异常, 越限, 变位 and 告知, worst first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Accident,
+    Abnormal,
+    Limit,
+    Position,
+    #[default]
+    Notice,
+}
+
+impl Signal {
+    pub fn is_opening(&self) -> bool {
+        self.role == Role::Breaker && self.state == State::Open
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.role == Role::Breaker && self.state == State::Closed
+    }
+
+    pub fn is_trip(&self) -> bool {
+        self.role.trips() && self.state == State::On
+    }
+
+    pub fn acts(&self, role: Role) -> bool {
+        self.role == role && self.state == State::On
+    }
+
+    /// Whether this line alone opens an event.
+    pub fn is_trigger(&self) -> bool {
+        match self.role {
+            Role::Breaker => self.state == State::Open,
+            Role::TripFlag => self.state == State::On && !self.bay.is_empty(),
+            Role::Earth | Role::AutoTransfer | Role::Reclose => self.state == State::On,
+            _ => self.is_trip(),
+        }
+    }
+}

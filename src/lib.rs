@@ -1,0 +1,13 @@
+//! gridtail turns SCADA alarm logs into classified events.
+//!
+//! Each module has one job and imports only from those above it.
+
+pub mod assets;
+
+pub mod text;
+
+pub mod alarm;
+
+pub mod event;
+
+pub mod classify;

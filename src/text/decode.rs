@@ -1,0 +1,44 @@
+//! Bytes into text.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+/// The detector reads a few megabytes a second, and has made up its mind long before this many bytes.
+const EVIDENCE: usize = 32 * 1024;
+
+/// The likeliest encoding of everything shown so far. One per source lets tiny files share their evidence.
+pub struct EncodingGuess {
+    detector: EncodingDetector,
+    seen: usize,
+}
+
+impl Default for EncodingGuess {
+    fn default() -> Self {
+        Self { detector: EncodingDetector::new(Iso2022JpDetection::Deny), seen: 0 }
+    }
+}
+
+impl EncodingGuess {
+    /// Takes whole lines or whole files. A byte order mark is the decoder's business, and outranks the guess.
+    pub fn feed(&mut self, bytes: &[u8]) -> &'static Encoding {
+        let text = &bytes[Encoding::ascii_valid_up_to(bytes)..];
+        let sample = &text[..text.len().min(EVIDENCE - self.seen)];
+        self.seen += sample.len();
+        self.detector.feed(sample, false);
+        self.detector.guess(Some(b"cn"), Utf8Detection::Allow)
+    }
+}
+
+/// The text of a whole file.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    EncodingGuess::default().feed(bytes).decode(bytes).0
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(decode(&bytes).into_owned())
+}
