@@ -11,3 +11,5 @@ pub mod alarm;
 pub mod event;
 
 pub mod classify;
+
+pub mod engine;

@@ -1,0 +1,116 @@
+//! What a client may ask of the engine, and what it hears back. These types travel as JSON.
+
+mod handling;
+mod query;
+mod rows;
+mod state;
+
+use serde::{Deserialize, Serialize};
+
+pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
+pub use query::{Bucket, Cursor, Histogram, Query, Subject};
+pub use rows::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Found, LineId, UnreadRow};
+pub use state::{Access, Imported, Job, JobId, JobState, Link, Monitor, Status};
+
+use crate::event::{EventId, EventType};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// [`Reply::Status`].
+    Status,
+    /// [`Reply::Monitor`]: what a console shows before its first update. No stations means all of them.
+    Monitor { stations: Vec<String> },
+    /// [`Reply::Events`].
+    Events(Query),
+    /// [`Reply::Event`]. An id that regrouping replaced still finds its event.
+    Event(EventId),
+    /// [`Reply::Alarms`], with that many of its station's lines either side of each match.
+    Search { query: Query, context: usize },
+    /// [`Reply::Alarms`]: the lines either side of one, in one station or in all.
+    Context { around: Cursor, station: Option<String>, lines: usize },
+    /// [`Reply::Histogram`].
+    Histogram { query: Query, of: Subject, buckets: usize },
+    /// [`Reply::Unread`]: the latest lines that could not be read.
+    Unread { limit: usize },
+    /// [`Reply::Types`]: the built-in event types, then the site's.
+    Types,
+    /// [`Reply::Stations`].
+    Stations,
+
+    /// [`Reply::Saved`], once it is on disk.
+    Handle { handle: Handle, note: Option<String> },
+    /// [`Reply::Undone`]. With no id, the caller's latest act that still stands.
+    Undo(Option<ActId>),
+    /// [`Reply::Done`].
+    Cancel(JobId),
+
+    /// [`Reply::Done`]: follow the configured sources and these absolute paths.
+    Follow(Vec<std::path::PathBuf>),
+    /// [`Reply::Imported`]. The client streams the files.
+    ImportAlarms,
+    /// [`Reply::Done`]. The engine streams the archive.
+    Backup,
+}
+
+impl Request {
+    /// The least access that may ask for it.
+    pub fn needs(&self) -> Access {
+        match self {
+            Self::Status | Self::Monitor { .. } | Self::Events(_) | Self::Event(_) | Self::Search { .. } => {
+                Access::Look
+            }
+            Self::Context { .. } | Self::Histogram { .. } | Self::Unread { .. } => Access::Look,
+            Self::Types | Self::Stations => Access::Look,
+            Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms => Access::Operate,
+            Self::Follow(_) | Self::Backup => Access::Own,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    Done,
+    Status(Status),
+    Monitor(Box<Monitor>),
+    Events(Vec<EventRow>),
+    Event(Box<EventDetail>),
+    Alarms(Vec<Found>),
+    Histogram(Histogram),
+    Unread(Vec<UnreadRow>),
+    Types(Vec<EventType>),
+    Stations(Vec<String>),
+    /// `events` are those that the act changed or made, as they now stand.
+    Saved {
+        act: ActId,
+        events: Vec<EventRow>,
+    },
+    /// `what` is the key of the phrase that names the act.
+    Undone {
+        act: ActId,
+        what: String,
+    },
+    Imported(Imported),
+}
+
+/// What the engine tells every subscriber, unasked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Update {
+    /// New lines from followed sources, as they arrived. In a flood only the latest come, and the rest are counted.
+    Alarms {
+        rows: Vec<AlarmRow>,
+        skipped: u64,
+    },
+    /// `removed` gives each id that is gone, with the id that took its place if there is one.
+    Events {
+        changed: Vec<EventRow>,
+        removed: Vec<(EventId, Option<EventId>)>,
+    },
+    Shelves(Vec<Shelf>),
+    /// At most once a second, and only when it has changed.
+    Status(Status),
+    Job(Job),
+    /// Updates were left out, after an import or because this client fell behind: ask for [`Request::Monitor`] again.
+    Stale,
+    /// From the client itself. After [`Link::Up`], ask for [`Request::Monitor`].
+    Link(Link),
+}
