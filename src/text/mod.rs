@@ -4,6 +4,7 @@ mod decode;
 mod fold;
 mod harmless;
 mod phrases;
+pub mod table;
 
 pub use decode::{EncodingGuess, decode, read_text};
 pub use fold::{fold, fold_into, fold_name};
