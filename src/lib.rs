@@ -12,4 +12,10 @@ pub mod event;
 
 pub mod classify;
 
+pub mod hook;
+
+pub mod config;
+
 pub mod engine;
+
+pub mod cli;
