@@ -12,6 +12,8 @@ pub mod event;
 
 pub mod classify;
 
+pub mod chat;
+
 pub mod hook;
 
 pub mod config;

@@ -1,12 +1,16 @@
 //! Text as control rooms write it: decoding, one spelling per name, words, and safe display.
 
+mod cursor;
 mod decode;
 mod fold;
 mod harmless;
+mod period;
 mod phrases;
 pub mod table;
 
+pub use cursor::{Cursor, half_width, is_han};
 pub use decode::{EncodingGuess, decode, read_text};
 pub use fold::{fold, fold_into, fold_name};
 pub use harmless::harmless;
+pub use period::Period;
 pub use phrases::{Lang, Phrases};

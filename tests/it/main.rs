@@ -3,4 +3,5 @@
 
 pub mod support;
 
+mod aiml;
 mod cli;

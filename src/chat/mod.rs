@@ -1,0 +1,3 @@
+//! Answers questions about the grid and its past.
+
+pub mod aiml;
