@@ -6,6 +6,8 @@ pub mod assets;
 
 pub mod text;
 
+pub mod onnx;
+
 pub mod alarm;
 
 pub mod event;
@@ -13,6 +15,8 @@ pub mod event;
 pub mod classify;
 
 pub mod chat;
+
+pub mod learn;
 
 pub mod hook;
 

@@ -1,0 +1,81 @@
+//! Labelled events and unlabelled text as numbers, with duplicates merged.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use crate::event::EventType;
+
+/// Training reads no further into an event. The paper's longest has 137 lines.
+const MOST_LINES: usize = 200;
+
+/// Gives each distinct value a number, and counts it.
+pub(super) struct Tally<T> {
+    numbers: FxHashMap<T, u32>,
+    pub(super) counted: Vec<(T, u32)>,
+}
+
+impl<T> Default for Tally<T> {
+    fn default() -> Self {
+        Self { numbers: FxHashMap::default(), counted: Vec::new() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Tally<T> {
+    fn add(&mut self, value: &T) -> u32 {
+        let number = self.numbers.get(value).copied().unwrap_or_else(|| {
+            self.numbers.insert(value.clone(), self.counted.len() as u32);
+            self.counted.push((value.clone(), 0));
+            self.counted.len() as u32 - 1
+        });
+        self.counted[number as usize].1 += 1;
+        number
+    }
+}
+
+/// What an event is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// Read this many times in each epoch.
+    Training(u8),
+    /// Decides when to stop, and calibrates the confidence.
+    HeldOut,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Example {
+    pub(super) lines: Vec<u32>,
+    pub(super) kind: EventType,
+    pub(super) part: Part,
+}
+
+#[derive(Default)]
+pub struct Dataset {
+    pub(super) tokens: Tally<String>,
+    pub(super) lines: Tally<Vec<u32>>,
+    pub(super) examples: Tally<Example>,
+    /// The part of each sequence of lines, so that none is on both sides.
+    parts: FxHashMap<Vec<u32>, Part>,
+}
+
+impl Dataset {
+    /// Adds a line for Word2vec alone.
+    pub fn add_text(&mut self, tokens: &[String]) -> u32 {
+        let line = tokens.iter().map(|token| self.tokens.add(token)).collect();
+        self.lines.add(&line)
+    }
+
+    /// Adds an event as its bags of tokens. One with the same tokens as an earlier one joins that one's part.
+    pub fn add(&mut self, bags: &[Vec<String>], kind: &EventType, part: Part) {
+        let lines: Vec<u32> = bags.iter().take(MOST_LINES).map(|bag| self.add_text(bag)).collect();
+        if !lines.is_empty() {
+            let part = *self.parts.entry(lines.clone()).or_insert(part);
+            self.examples.add(&Example { lines, kind: kind.clone(), part });
+        }
+    }
+
+    /// How many events it has, and how many of them differ.
+    pub fn size(&self) -> (usize, usize) {
+        (self.examples.counted.iter().map(|&(_, count)| count as usize).sum(), self.examples.counted.len())
+    }
+}
