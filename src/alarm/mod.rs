@@ -1,11 +1,30 @@
 //! A log line's formats, and what its signal means.
 
+mod bay;
+mod columns;
+mod format;
+mod keyed;
+mod lexicon;
+mod lines;
+mod meaning;
+mod parser;
+mod reader;
+mod scan;
 mod signal;
+mod split;
+mod stamp;
+mod station;
+mod tag;
 mod time;
 
 use std::sync::Arc;
 
+pub use format::{Format, Layout};
+pub use lexicon::Lexicon;
+pub use lines::lines;
+pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser, Unread, Why};
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
+pub use station::station_key;
 pub use time::{Time, Zone};
 
 /// One line of a log.

@@ -15,6 +15,8 @@ pub struct Signal {
     pub commanded: bool,
     /// Of one phase only.
     pub phase: Option<char>,
+    /// Some or all of its words are not in the lexicon.
+    pub partly_unknown: bool,
     /// The folded text without names, numbers or state: the same for this signal in every bay.
     pub wording: String,
 }

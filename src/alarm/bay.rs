@@ -1,0 +1,204 @@
+//! Finds the equipment and the breaker that a line names, with no grid model.
+
+use std::ops::Range;
+
+use super::scan::{Piece, Scan, Shape};
+use super::signal::{Bay, Equipment, Side};
+use super::tag::{Tag, Tags};
+
+/// Words that no line's name runs across.
+const NAME_ENDS: Tags = {
+    use Tag::*;
+    Tags::of(&[Breaker, Isolator, Protection, Act, Reclose, TripFlag, AutoTransfer, Command, Test, Source])
+        .with(Tags::of(&[Overcurrent, Differential, BusProtection, Scheme, Open, Closed, Earth]))
+};
+const LONGEST_NAME_BYTES: usize = 36;
+
+/// The bay, and which pieces spell its name.
+pub fn find(scan: &Scan) -> (Bay, Range<usize>) {
+    let pieces = &scan.pieces;
+    let (kind, name) = equipment(scan).unwrap_or_else(|| (Equipment::Unknown, bare_name(scan)));
+    let outside = || pieces.iter().enumerate().filter(|(i, _)| !name.contains(i)).map(|(_, piece)| piece);
+    let tags: Tags = outside().map(|piece| piece.tags).collect();
+    let sides = [(Tag::High, Side::High), (Tag::Middle, Side::Middle), (Tag::Low, Side::Low)];
+    let mut bay = Bay {
+        kind,
+        kv: pieces.iter().find_map(|piece| if let Shape::Kv(kv) = piece.shape { Some(kv) } else { None }),
+        breaker: breaker(scan, &name).map(|at| scan.folded(&pieces[at]).to_uppercase()).unwrap_or_default(),
+        side: sides.into_iter().find(|(tag, _)| tags.has(*tag)).map(|(_, side)| side),
+        ..Bay::default()
+    };
+    if !name.is_empty() {
+        bay.name = scan.spelling(name.clone()).to_owned();
+        bay.key = key(scan, kind, &pieces[name.clone()]);
+    } else if tags.has(Tag::BusProtection) && bay.breaker.is_empty() {
+        (bay.kind, bay.key) = (Equipment::Bus, "bus".to_owned());
+        bay.name = if scan.spelling(0..pieces.len()).is_ascii() { "bus" } else { "母线" }.to_owned();
+    }
+    (bay, name)
+}
+
+fn kind_of(piece: &Piece) -> Option<Equipment> {
+    let kinds = [
+        (Tag::Line, Equipment::Line),
+        (Tag::Transformer, Equipment::Transformer),
+        (Tag::StationTransformer, Equipment::StationTransformer),
+        (Tag::Capacitor, Equipment::Capacitor),
+        (Tag::Reactor, Equipment::Reactor),
+        (Tag::Bus, Equipment::Bus),
+        (Tag::Tie, Equipment::Tie),
+        (Tag::Generator, Equipment::Generator),
+    ];
+    kinds.into_iter().find(|(tag, _)| piece.is(*tag)).map(|(_, kind)| kind)
+}
+
+fn equipment(scan: &Scan) -> Option<(Equipment, Range<usize>)> {
+    let pieces = &scan.pieces;
+    let mut named = pieces.iter().enumerate().filter_map(|(at, piece)| match kind_of(piece)? {
+        Equipment::Line => Some((Equipment::Line, line_name(scan, at))),
+        kind => Some((kind, unit_name(scan, at))),
+    });
+    let first = named.next()?;
+    let Some(second) = named.find(|(_, name)| !name.is_empty()) else { return Some(first) };
+    let is_numbered = first.1.len() > 1 && pieces[first.1.start].shape == Shape::Unit;
+    let second_wins = match (first.0, second.0) {
+        _ if first.1.is_empty() => true,
+        // A path may name the bus before the bay.
+        (Equipment::Bus, kind) if kind != Equipment::Bus => !scan.tags().any(&[Tag::Differential, Tag::BreakerFailure]),
+        (Equipment::Bus, _) => first.1.len() == 1 && !scan.folded(&pieces[first.1.start]).contains(char::is_numeric),
+        // 变压器厂线 is a line.
+        (_, Equipment::Line) => {
+            let between = pieces.get(first.1.end..second.1.end - 1).unwrap_or_default();
+            !is_numbered && second.1.start <= first.1.start && between.iter().any(|piece| piece.shape == Shape::Word)
+        }
+        (Equipment::Line, Equipment::Reactor) => true,
+        _ => false,
+    };
+    Some(if second_wins { second } else { first })
+}
+
+/// `#1主变`, `电容器#2`, `No.1 transformer`, `Bus B`.
+fn unit_name(scan: &Scan, at: usize) -> Range<usize> {
+    let pieces = &scan.pieces;
+    if scan.folded(&pieces[at]).contains(char::is_numeric) {
+        return at..at + 1;
+    }
+    let is_unit = |i: usize| {
+        pieces.get(i).is_some_and(|piece| {
+            let text = scan.folded(piece);
+            piece.shape == Shape::Unit && text.len() <= 3
+                || piece.shape == Shape::Number && text.len() <= 2
+                || matches!(text, "甲" | "乙" | "丙" | "a" | "b")
+                || pieces[at].tags.any(&[Tag::Bus, Tag::Capacitor]) && text.ends_with('段') && text.len() == 4
+                || piece.tags.meets(Tags::EQUIPMENT) && piece.tags == pieces[at].tags && text.len() <= 3
+        })
+    };
+    let is_filler =
+        |i: usize| pieces.get(i).is_some_and(|piece| matches!(scan.folded(piece), "no" | "section" | "bank"));
+    let is_breakers = |i: usize| {
+        pieces[i].shape == Shape::Number && pieces.get(i + 1).is_some_and(|next| next.is(Tag::Breaker) && !next.apart)
+    };
+    let before = at.checked_sub(1).map(|i| if i > 0 && is_filler(i) { i - 1 } else { i });
+    let after = at + 1 + usize::from(is_filler(at + 1));
+    match before.filter(|&i| is_unit(i)) {
+        Some(i) => i - usize::from(i > 0 && is_filler(i - 1))..at + 1,
+        None if is_unit(after) && !is_breakers(after) => at..after + 1,
+        None => at..at + 1,
+    }
+}
+
+/// `滨河线`, `滨河124线`, `River feeder`, `Feeder Mill Lane`; empty for the 线路 of `124线路保护`.
+fn line_name(scan: &Scan, at: usize) -> Range<usize> {
+    let pieces = &scan.pieces;
+    let is_english = scan.folded(&pieces[at]).is_ascii();
+    let mut start = at;
+    while start > 0 && (is_english || !pieces[start].apart) {
+        let piece = &pieces[start - 1];
+        let too_long = pieces[at].span.start - piece.span.start > LONGEST_NAME_BYTES;
+        let is_code = piece.shape == Shape::Term && scan.folded(piece).bytes().all(|b| b.is_ascii_digit());
+        if too_long || piece.tags.meets(NAME_ENDS) && !is_code || matches!(piece.shape, Shape::Kv(_) | Shape::Value) {
+            break;
+        }
+        start -= 1;
+    }
+    // A number in front is the breaker's.
+    start += pieces[start..at].iter().take_while(|piece| is_breaker_number(scan, piece)).count();
+    let is_tail = |piece: &&Piece| match piece.shape {
+        Shape::Word => is_english && start == at,
+        Shape::Unit | Shape::Number => piece.span.len() <= 2 && (is_english || start == at),
+        _ => false,
+    };
+    let end = at + 1 + pieces[at + 1..].iter().take(3).take_while(is_tail).count();
+    if end - start > 1 { start..end } else { at..at }
+}
+
+/// The unknown words in `10kV滨河124开关` or `Mill Lane CB`.
+fn bare_name(scan: &Scan) -> Range<usize> {
+    let pieces = &scan.pieces;
+    let is_kv = |piece: &Piece| matches!(piece.shape, Shape::Kv(_));
+    let start = pieces.iter().take_while(|piece| is_kv(piece)).count();
+    let in_name = |piece: &&Piece| {
+        matches!(piece.shape, Shape::Word | Shape::Unit) || piece.shape == Shape::Number && piece.span.len() == 1
+    };
+    let end = start + pieces[start..].iter().take_while(in_name).count();
+    let next = pieces[end..].iter().find(|piece| !is_kv(piece));
+    let is_name = pieces[start..end].iter().any(|piece| piece.shape == Shape::Word)
+        && next.is_some_and(|next| next.is(Tag::Breaker) || is_breaker_number(scan, next));
+    if is_name { start..end } else { 0..0 }
+}
+
+fn is_breaker_number(scan: &Scan, piece: &Piece) -> bool {
+    let text = scan.folded(piece);
+    piece.shape == Shape::Number && (3..=6).contains(&text.len()) && !text.ends_with("ms")
+}
+
+/// The number beside the word for a breaker, or else the first that looks like one.
+fn breaker(scan: &Scan, name: &Range<usize>) -> Option<usize> {
+    let pieces = &scan.pieces;
+    let has_digits = |i: &usize| {
+        pieces.get(*i).is_some_and(|piece| {
+            let is_code = piece.shape == Shape::Term && scan.folded(piece).bytes().all(|b| b.is_ascii_digit());
+            !name.contains(i) && (piece.shape == Shape::Number || is_code)
+        })
+    };
+    let beside = (0..pieces.len()).filter(|&at| pieces[at].is(Tag::Breaker)).find_map(|at| {
+        let (before, after) = (at.wrapping_sub(1), at + 1);
+        let sides = if scan.folded(&pieces[at]).is_ascii() { [after, before] } else { [before, after] };
+        // `CB 51` is a number, but in `124 CB 51 trip` it is the relay's code.
+        let plain = sides.into_iter().filter(has_digits).find(|&i| pieces[i].shape == Shape::Number);
+        plain.or_else(|| Some(sides[0]).filter(has_digits))
+    });
+    let is_reading = |at: usize| pieces[..at].iter().any(|piece| piece.tags.any(&[Tag::Limit, Tag::Recorder]));
+    beside.or_else(|| (0..pieces.len()).find(|&at| is_breaker_number(scan, &pieces[at]) && !is_reading(at)))
+}
+
+fn key(scan: &Scan, kind: Equipment, name: &[Piece]) -> String {
+    let mut texts = name.iter().map(|piece| (piece, scan.folded(piece)));
+    let prefix = match kind {
+        Equipment::Line | Equipment::Unknown => {
+            // 进线 and 出线 tell lines apart; a plain 线 or "feeder" does not.
+            let telling = |(piece, text): (&Piece, &str)| match piece.is(Tag::Line) {
+                true if matches!(text, "进线" | "出线" | "incomer") => text.to_owned(),
+                true => text.replace(|c: char| !c.is_ascii_digit(), ""),
+                false if is_breaker_number(scan, piece) => String::new(),
+                false => text.replace(['#', ' '], ""),
+            };
+            return texts.map(telling).collect();
+        }
+        Equipment::Transformer => "transformer",
+        Equipment::Bus => "bus",
+        Equipment::Tie => "tie",
+        Equipment::Capacitor => "capacitor",
+        Equipment::Reactor => "reactor",
+        Equipment::Generator => "generator",
+        Equipment::StationTransformer => {
+            let earths = |text: &str| ["接地", "earth", "ground"].iter().any(|word| text.contains(word));
+            if texts.clone().any(|(_, text)| earths(text)) { "earthing" } else { "service" }
+        }
+    };
+    let unit = texts.find_map(|(_, text)| {
+        let unit: String = text.chars().filter(|c| c.is_ascii_digit() || "甲乙丙正副东西南北".contains(*c)).collect();
+        if matches!(text, "a" | "b") { Some(text.to_owned()) } else { Some(unit).filter(|unit| !unit.is_empty()) }
+    });
+    unit.map_or_else(|| prefix.to_owned(), |unit| format!("{prefix} {unit}"))
+}

@@ -1,0 +1,148 @@
+//! Rows under a header: CSV, TSV and CIM/E.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::lexicon::{Lexicon, Part};
+use crate::text::fold_name;
+
+/// The parts that a column can hold, in the order of [`Fields`].
+pub const PARTS: [Part; 10] = {
+    use Part::*;
+    [Time, Date, Millis, Station, Voltage, Bay, Device, Text, Status, Mark]
+};
+
+/// A row's cell for each of [`PARTS`]; empty where it has none.
+pub type Fields<'a> = [&'a str; PARTS.len()];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Header {
+    /// A space stands for any white space, with CIM/E's single quotes.
+    pub separator: u8,
+    columns: [Option<u16>; PARTS.len()],
+}
+
+impl Header {
+    /// The header that this line is, if it names a time and a text.
+    pub fn read(lexicon: &Lexicon, line: &str, cells: &mut Cells) -> Option<Self> {
+        let is_cime = line.starts_with('@');
+        let marks: &[u8] = if is_cime { b" " } else { b"\t,;| " };
+        marks.iter().find_map(|&separator| {
+            cells.split(line.strip_prefix('@').unwrap_or(line), separator);
+            let header = Self::of_names(lexicon, &cells.iter().collect::<Vec<_>>(), separator);
+            let has = |part: Part| header.columns[part as usize].is_some();
+            let is_whole = (has(Part::Time) || has(Part::Date)) && (has(Part::Text) || has(Part::Device));
+            is_whole.then_some(header)
+        })
+    }
+
+    pub fn of_names(lexicon: &Lexicon, names: &[&str], separator: u8) -> Self {
+        let names: Vec<String> =
+            names.iter().map(|name| fold_name(name.split(['(', '（']).next().unwrap_or(name))).collect();
+        let mut columns = [None; PARTS.len()];
+        for (column, part) in columns.iter_mut().zip(PARTS) {
+            *column =
+                lexicon.names(part).find_map(|known| names.iter().position(|name| name == known)).map(|at| at as u16);
+        }
+        // 告警发生时间 or "EventDescription" ends in a name that is known.
+        for part in [Part::Time, Part::Station, Part::Text, Part::Status] {
+            let is_free = |at: &usize| !columns.contains(&Some(*at as u16)) && !is_about_handling(&names[*at]);
+            let found = lexicon.names(part).filter(|known| known.len() > 3).find_map(|known| {
+                (0..names.len())
+                    .filter(is_free)
+                    .find(|&at| names[at].ends_with(known) && names[at].len() < known.len() + 13)
+            });
+            columns[part as usize] = columns[part as usize].or(found.map(|at| at as u16));
+        }
+        Self { separator, columns }
+    }
+
+    pub fn fields<'a>(&self, cell: impl Fn(usize) -> &'a str) -> Fields<'a> {
+        self.columns.map(|column| column.map_or("", |at| cell(at.into())))
+    }
+}
+
+fn is_about_handling(name: &str) -> bool {
+    ["确认", "处理", "ack"].iter().any(|word| name.contains(word))
+}
+
+/// The cells of one row, reusing its memory for the next.
+#[derive(Default)]
+pub struct Cells {
+    text: String,
+    spans: Vec<Range<usize>>,
+    csv: Option<(u8, Box<csv_core::Reader>)>,
+}
+
+impl Cells {
+    /// Returns false where a quoted cell runs on past the end of the line.
+    pub fn split(&mut self, line: &str, separator: u8) -> bool {
+        self.text.clear();
+        self.spans.clear();
+        if separator != b' ' && line.contains('"') {
+            return self.split_quoted(line, separator);
+        }
+        self.text.push_str(line);
+        if separator == b' ' {
+            self.split_cime();
+            return true;
+        }
+        let mut start = 0;
+        for end in memchr::memchr_iter(separator, line.as_bytes()).chain([line.len()]) {
+            self.spans.push(start..end);
+            start = end + 1;
+        }
+        true
+    }
+
+    fn split_cime(&mut self) {
+        let bytes = self.text.as_bytes();
+        let mut at = 0;
+        while let Some(&first) = bytes.get(at) {
+            let rest = &bytes[at + 1..];
+            at += 1 + match first {
+                b' ' | b'\t' => 0,
+                b'\'' | b'"' => {
+                    let length = memchr::memchr(first, rest).unwrap_or(rest.len());
+                    self.spans.push(at + 1..at + 1 + length);
+                    length + 1
+                }
+                _ => {
+                    let length = memchr::memchr2(b' ', b'\t', rest).unwrap_or(rest.len());
+                    self.spans.push(at..at + 1 + length);
+                    length
+                }
+            };
+        }
+    }
+
+    fn split_quoted(&mut self, line: &str, separator: u8) -> bool {
+        self.csv.take_if(|(known, _)| *known != separator);
+        let build = || (separator, Box::new(csv_core::ReaderBuilder::new().delimiter(separator).build()));
+        let (_, reader) = self.csv.get_or_insert_with(build);
+        reader.reset();
+        let mut text = std::mem::take(&mut self.text).into_bytes();
+        text.resize(line.len() + 1, 0);
+        let mut ends = [0; 256];
+        let (_, _, written, ended) = reader.read_record(line.as_bytes(), &mut text, &mut ends);
+        let (result, _, _, last) = reader.read_record(b"\n", &mut text[written..], &mut ends[ended..]);
+        text.truncate(written);
+        self.text = String::from_utf8(text).unwrap_or_default();
+        let is_whole = last > 0 || result == csv_core::ReadRecordResult::OutputEndsFull;
+        let mut start = 0;
+        for &end in ends[..ended].iter().chain([&written]) {
+            self.spans.push(start..end);
+            start = end;
+        }
+        is_whole
+    }
+
+    pub fn get(&self, at: usize) -> &str {
+        self.spans.get(at).and_then(|span| self.text.get(span.clone())).unwrap_or_default().trim_ascii()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.spans.len()).map(|at| self.get(at))
+    }
+}

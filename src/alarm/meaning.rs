@@ -1,0 +1,252 @@
+//! From the words of a line to its role, state and level.
+
+use super::bay;
+use super::scan::{Piece, Scan, Shape};
+use super::signal::{Bay, Equipment, Level, Role, Signal, State};
+use super::tag::Tag::{self, *};
+use super::tag::Tags;
+
+const DOUBTS: Tags = Tags::of(&[Pickup, Alarm, Block, Fault, Limit, Setting, Gone]);
+
+/// All that a breaker's position line may say.
+const POSITION_WORDS: Tags = Tags::of(&[Breaker, Position, OpenContact, ClosedContact, Open, Closed, Accident, Trip])
+    .with(Tags::of(&[High, Middle, Low, Phase, Filler, Test, Command, Source, Rise, Fall, Act, On]))
+    .with(Tags::EQUIPMENT);
+
+/// `taught` gives the role of a wording that an operator has explained.
+pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Role>) -> Signal {
+    let (bay, name) = bay::find(text);
+    let is_number = |piece: &Piece| text.folded(piece).eq_ignore_ascii_case(&bay.breaker);
+    let words = text.pieces.iter().enumerate().filter(|(at, piece)| !name.contains(at) && !is_number(piece));
+    let mut words: Vec<&Piece> = words.map(|(_, piece)| piece).collect();
+
+    let mut said = status_tags(status);
+    if !said.meets(Tags::STATE) {
+        // With no status of its own, a line may end in one.
+        let last = words.iter().rposition(|piece| !piece.tags.any(&[Source, Test]));
+        if let Some(at) = last.filter(|&at| words[at].tags.any(&[Off, Rise, Fall, Open, Closed])) {
+            said = said | words.remove(at).tags;
+        }
+    }
+    let tags: Tags = words.iter().map(|piece| piece.tags).collect();
+    let is_unknown = |piece: &Piece| piece.shape == Shape::Word;
+    let unknown_status = !said.meets(Tags::STATE) && status.pieces.iter().any(is_unknown);
+    let line = Words { bay: &bay, words: &words, tags, said };
+
+    let mut wording = wording(text, &words);
+    if unknown_status {
+        wording = format!("{wording} {}", self::wording(status, &status.pieces.iter().collect::<Vec<_>>()));
+    }
+    let taught = taught(&wording);
+    let (role, state) = match taught {
+        Some(role) if role.is_position() => (role, line.position().unwrap_or(State::Open)),
+        Some(role) => (role, line.state()),
+        None => line.as_position().unwrap_or_else(|| (line.role(), line.state())),
+    };
+    let all = tags | said;
+    let phase = |scan: &Scan, piece: &Piece| {
+        let mut letters = scan.folded(piece).split(|c: char| !c.is_ascii_alphabetic());
+        letters.find(|word| word.len() == 1).and_then(|word| word.chars().next()).map(|c| c.to_ascii_uppercase())
+    };
+    let phase_in = |scan: &Scan| scan.pieces.iter().find(|piece| piece.is(Phase)).and_then(|piece| phase(scan, piece));
+    Signal {
+        role,
+        state,
+        level: level(role, state == State::Open && all.any(&[Accident, Trip])),
+        under_test: all.has(Test),
+        commanded: all.has(Command),
+        phase: phase_in(text).or_else(|| phase_in(status)),
+        partly_unknown: taught.is_none() && (role == Role::Unknown || words.iter().any(|piece| is_unknown(piece))),
+        wording,
+        bay,
+    }
+}
+
+/// A status may also be a bare 1, 0, 合 or 分, which mean nothing inside a name.
+pub fn status_tags(status: &Scan) -> Tags {
+    let bare = |piece: &Piece| match status.folded(piece) {
+        "1" | "1.0" | "合" => Tags::of(&[Rise]),
+        "0" | "0.0" | "分" => Tags::of(&[Fall]),
+        _ => piece.tags,
+    };
+    status.pieces.iter().map(bare).collect()
+}
+
+fn wording(scan: &Scan, words: &[&Piece]) -> String {
+    let mut wording = String::new();
+    for piece in words.iter().filter(|piece| matches!(piece.shape, Shape::Term | Shape::Word | Shape::Number)) {
+        let text = scan.folded(piece);
+        let is_ascii = |c: char| c.is_ascii();
+        if piece.is(Source) || piece.shape == Shape::Number && text.bytes().all(|b| b.is_ascii_digit()) {
+            continue;
+        }
+        if wording.ends_with(is_ascii) && text.starts_with(is_ascii) {
+            wording.push(' ');
+        }
+        wording.push_str(text);
+    }
+    wording
+}
+
+fn level(role: Role, by_accident: bool) -> Level {
+    match role {
+        Role::Breaker if by_accident => Level::Accident,
+        Role::Breaker | Role::Isolator => Level::Position,
+        Role::Reclose | Role::AutoTransfer | Role::TripFlag => Level::Accident,
+        _ if role.trips() => Level::Accident,
+        Role::Limit => Level::Limit,
+        Role::Command | Role::Pickup | Role::Mechanism | Role::Recorder | Role::Notice | Role::Unknown => Level::Notice,
+        _ => Level::Abnormal,
+    }
+}
+
+/// A line without its names.
+struct Words<'a> {
+    bay: &'a Bay,
+    words: &'a [&'a Piece],
+    tags: Tags,
+    /// The tags of its status.
+    said: Tags,
+}
+
+impl Words<'_> {
+    fn state(&self) -> State {
+        if self.said.any(&[Off, Gone, Fall, Open]) && !self.said.has(Accident) { State::Off } else { State::On }
+    }
+
+    fn as_position(&self) -> Option<(Role, State)> {
+        let Self { tags, said, .. } = *self;
+        if tags.has(Isolator) {
+            let only_position = tags.is_within(POSITION_WORDS | Tags::of(&[Isolator, Earth]));
+            return Some((Role::Isolator, self.position().filter(|_| only_position)?));
+        }
+        let is_plain = said.any(&[Open, Closed, OpenContact, ClosedContact]);
+        // A relay may report its breaker's position: 保护装置_断路器位置.
+        let is_relayed = tags.has(Breaker) && tags.has(Position) || tags.any(&[OpenContact, ClosedContact]);
+        let allowed = if is_relayed { POSITION_WORDS | Tags::of(&[Protection]) } else { POSITION_WORDS };
+        let named = self.words.iter().rposition(|piece| piece.tags.any(&[Breaker, OpenContact, ClosedContact]));
+        let is_clear = |from: usize| self.words[from..].iter().all(|piece| piece.shape != Shape::Word);
+        let is_breaker = match named {
+            Some(at) => is_plain || is_clear(at),
+            None => !self.bay.is_empty() && is_clear(0) && (is_plain || tags.any(&[Position, Open, Closed])),
+        };
+        // 开关A相跳闸出口 is the relay's output; 开关跳闸 is the breaker's movement.
+        let trips = self.words.iter().filter(|piece| piece.is(Trip)).count();
+        let is_output = trips > 1 || trips == 1 && (tags.has(Phase) || named.is_none_or(|at| !self.trip_follows(at)));
+        let is_order = said.has(Order) || tags.has(Command) && !is_plain && said.meets(Tags::STATE);
+        if !is_breaker || is_output || is_order || !tags.is_within(allowed) || self.bay.kv == Some(0) {
+            return None;
+        }
+        Some((Role::Breaker, self.position()?))
+    }
+
+    fn trip_follows(&self, at: usize) -> bool {
+        self.words.get(at + 1).is_some_and(|piece| piece.is(Trip))
+    }
+
+    fn position(&self) -> Option<State> {
+        let Self { tags, said, .. } = *self;
+        let is_on = self.state() == State::On;
+        if tags.has(OpenContact) && !said.any(&[OpenContact, ClosedContact]) {
+            return Some(if is_on { State::Open } else { State::NotOpen });
+        }
+        if tags.has(ClosedContact) && !said.any(&[OpenContact, ClosedContact]) {
+            return Some(if is_on { State::Closed } else { State::Open });
+        }
+        match () {
+            () if said.has(Closed) => Some(State::Closed),
+            () if said.any(&[Open, OpenContact, Trip]) => Some(State::Open),
+            () if said.has(ClosedContact) => Some(State::Closed),
+            () if tags.any(&[Open, Trip]) => Some(if is_on { State::Open } else { State::NotOpen }),
+            () if tags.has(Closed) => is_on.then_some(State::Closed),
+            () if said.any(&[Fall, Off]) => Some(State::Open),
+            () => said.any(&[Rise, Act, On]).then_some(State::Closed),
+        }
+    }
+
+    /// Whether a word such as 启动, 闭锁 or 异常 has the last say, as it does not in 冷却器故障跳闸.
+    fn is_doubted(&self) -> bool {
+        let Some(at) = self.words.iter().rposition(|piece| piece.tags.meets(DOUBTS)) else {
+            return self.said.any(&[Setting, Block, Limit]);
+        };
+        let tags_of = |words: &[&Piece]| words.iter().map(|piece| piece.tags).collect::<Tags>();
+        let (before, doubt, after) = (tags_of(&self.words[..at]), self.words[at], tags_of(&self.words[at + 1..]));
+        let acts_after = after.has(Trip) || after.has(Act) && after.meets(Tags::ELEMENT | Tags::of(&[Protection]));
+        let reports_trip = doubt.is(Alarm) && before.any(&[Trip, Act]) && !before.meets(DOUBTS);
+        // "Phase fault overcurrent", "high speed distance".
+        let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.any(&[Scheme]);
+        let blocks_trip = doubt.is(Block) && !after.meets(Tags::ELEMENT);
+        !(acts_after && !blocks_trip || reports_trip || qualifies || doubt.is(Fault) && self.said.has(Trip))
+    }
+
+    fn role(&self) -> Role {
+        let tags = self.tags;
+        let is_minor = tags.any(&[Auxiliary, Isolator, Dc, ControlCircuit, Recorder]) || self.bay.kv == Some(0);
+        if !is_minor
+            && !self.is_doubted()
+            && let Some(role) = self.acting_role()
+        {
+            return role;
+        }
+        let wrong = tags.any(&[Fault, Alarm, Block, Gone, Trip]) || self.said.any(&[Fault, Alarm]);
+        let first_of = [
+            (tags.has(Dc) && tags.any(&[Gone, Undervoltage]) || tags.has(Dc) && tags.has(Power) && wrong, Role::DcLoss),
+            (tags.has(Power) && tags.has(Gone) && tags.any(&[Breaker, Protection]), Role::DcLoss),
+            (tags.has(ControlCircuit), Role::ControlCircuit),
+            (tags.has(Recorder) && !wrong, Role::Recorder),
+            (tags.has(Reclose) && tags.has(Block), Role::RecloseBlocked),
+            (tags.has(Block) && tags.any(&[Pressure, Breaker]) && !tags.meets(Tags::ELEMENT), Role::Lockout),
+            (tags.has(LightGas) || tags.has(Gas) && !tags.any(&[Heavy, Pressure, Setting, Fault]), Role::LightGas),
+            (tags.has(Earth) && !is_minor && !tags.any(&[Fault, Setting, Pickup, Block, Communication]), Role::Earth),
+            (tags.has(Mechanism) && !tags.any(&[Fault, Auxiliary, Condition, Power, Isolator]), Role::Mechanism),
+            ((tags | self.said).has(Limit), Role::Limit),
+            (tags.any(&[VoltageLoss, Undervoltage]) && !is_minor && !tags.has(Setting), Role::VoltageLoss),
+            (tags.has(Communication) && (wrong || tags.has(Setting)), Role::Communication),
+            (tags.has(Pickup) && !tags.any(&[Auxiliary, Condition]), Role::Pickup),
+            ((tags | self.said).has(Command) && !wrong && !tags.has(Setting), Role::Command),
+            (tags.any(&[Fault, Alarm, Block, Gone, Condition, Pressure, Overvoltage, Unbalance, Dc]), Role::Abnormal),
+            (is_minor && (wrong || tags.has(Open) || self.said.has(Open)), Role::Abnormal),
+            (is_minor || tags.any(&[Setting, Communication, Measure, Power, Test]), Role::Notice),
+            (self.said.any(&[Setting, Block]) || tags.has(Closed), Role::Notice),
+        ];
+        first_of.into_iter().find(|(holds, _)| *holds).map_or(Role::Unknown, |(_, role)| role)
+    }
+
+    /// The role of a protection or an automatic device that has acted.
+    fn acting_role(&self) -> Option<Role> {
+        let tags = self.tags;
+        let has = |tag: Tag| tags.has(tag);
+        let says_trip = has(Trip) || has(Accident) || self.said.has(Trip);
+        let is_clear = self.words.iter().all(|piece| piece.shape != Shape::Word);
+        let protects = says_trip || has(Protection) && (has(Act) || is_clear);
+        let guards_bank = protects || self.bay.kind == Equipment::Capacitor;
+        let on_bus = self.bay.kind == Equipment::Bus;
+        let gas = has(Gas) && !has(Pressure) && (has(Heavy) || protects || has(Act) || !self.said.has(Alarm));
+        let first_of = [
+            (has(TripFlag) && !tags.meets(Tags::ELEMENT), Role::TripFlag),
+            (has(AutoTransfer), Role::AutoTransfer),
+            (has(Accelerated), Role::Accelerated),
+            (has(Reclose), Role::Reclose),
+            (has(BreakerFailure) && !has(TapChanger), Role::BreakerFailure),
+            (has(TapChanger) && (gas || protects && !tags.any(&[Condition, LightGas, Power])), Role::TapChangerGas),
+            (gas, Role::Gas),
+            (has(Scheme), Role::Scheme),
+            (has(BusProtection) || on_bus && has(Differential), Role::BusProtection),
+            (has(OtherProtection) || has(Condition) && says_trip, Role::OtherProtection),
+            (has(Unbalance) && guards_bank, Role::Unbalance),
+            (has(Differential), Role::Differential),
+            (has(Backup), Role::Backup),
+            (has(Distance), Role::Distance),
+            (has(Overcurrent) || has(Earth) && protects && !on_bus, Role::Overcurrent),
+            (has(Undervoltage) && guards_bank, Role::Undervoltage),
+            (has(Overvoltage) && guards_bank, Role::Overvoltage),
+            (protects && on_bus && !has(Earth), Role::BusProtection),
+            (
+                protects
+                    && !tags.any(&[LightGas, Mechanism, Power, Communication, VoltageLoss, Condition, Earth, Command]),
+                Role::Protection,
+            ),
+        ];
+        first_of.into_iter().find(|(holds, _)| *holds).map(|(_, role)| role)
+    }
+}

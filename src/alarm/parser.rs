@@ -1,0 +1,238 @@
+//! Reads a file line by line, telling alarms from headers, titles and comments.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::columns::{Cells, Header};
+use super::format::Pattern;
+use super::keyed::{self, Pairs};
+use super::lexicon::Part;
+use super::reader::Reader;
+use super::{Alarm, Format, Lexicon, Point};
+use crate::text::fold_name;
+
+/// How many lines above a header can be its title.
+const MOST_TITLE_LINES: usize = 8;
+/// How far a quoted cell may run on over line ends.
+const LONGEST_ROW_BYTES: usize = 4096;
+/// An alarm is a sentence; anything longer is not worth understanding.
+pub const LONGEST_ALARM_BYTES: usize = 8192;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Line {
+    Alarm(Alarm),
+    Unread(Unread),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unread {
+    pub number: u64,
+    pub text: String,
+    pub why: Why,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Why {
+    #[error("no date and time, such as 2024-03-05 08:11:02")]
+    NoTime,
+    #[error("the time has no seconds; export it with them")]
+    NoSeconds,
+    #[error("there is no such date or time")]
+    ImpossibleTime,
+    #[error("the day and month could be either way round; set day_first = true or false in the config")]
+    AmbiguousDate,
+    #[error("a time, but no alarm text")]
+    NoText,
+    #[error("not a JSON object with a time and a text")]
+    BadJson,
+    #[error("the configured layout does not match")]
+    NotLayout,
+    #[error("longer than {LONGEST_ALARM_BYTES} bytes")]
+    TooLong,
+}
+
+/// What a file's earlier lines said about its later ones.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileState {
+    header: Option<Header>,
+    day_first: Option<bool>,
+    /// Whether a header or an alarm has been seen.
+    begun: bool,
+    /// Lines that are a title if a header follows.
+    title: Vec<Unread>,
+    /// A row whose quoted cell has not ended, and its first line's number.
+    open_row: Option<(u64, String)>,
+}
+
+pub struct Parser {
+    reader: Reader,
+    pattern: Option<Pattern>,
+    configured_day_first: Option<bool>,
+    file: FileState,
+    cells: Cells,
+    /// For each list of keys that lines have had, which is which.
+    keys: FxHashMap<String, Header>,
+}
+
+impl Parser {
+    pub fn new(lexicon: Arc<Lexicon>, format: &Format) -> Result<Self> {
+        Ok(Self {
+            reader: Reader::new(lexicon, format),
+            pattern: format.layout.as_ref().map(Pattern::new).transpose()?,
+            configured_day_first: format.day_first,
+            file: FileState::default(),
+            cells: Cells::default(),
+            keys: FxHashMap::default(),
+        })
+    }
+
+    /// Turns to another file: a new one, or one that [`Parser::state`] was taken from.
+    pub fn begin(&mut self, file: FileState) {
+        self.reader.day_first = self.configured_day_first.or(file.day_first);
+        self.file = file;
+    }
+
+    pub fn state(&self) -> FileState {
+        FileState { day_first: self.reader.day_first, ..self.file.clone() }
+    }
+
+    pub fn push(&mut self, number: u64, line: &str, sink: &mut impl FnMut(Line)) {
+        let line = line.trim_end_matches(['\r', '\n']).trim_start_matches(['\u{feff}', ' ']);
+        if let Some((first, row)) = self.file.open_row.take() {
+            // A stray quote must not swallow the alarms after it.
+            let stands_alone = self.row(line).is_some_and(|alarm| alarm.is_ok());
+            if !stands_alone && row.len() + line.len() <= LONGEST_ROW_BYTES {
+                return self.take(first, &format!("{row} {line}"), true, sink);
+            }
+            self.take(first, &row, false, sink);
+        }
+        self.take(number, line, true, sink);
+    }
+
+    /// Gives up the lines that were waiting for the next. More may still be pushed.
+    pub fn finish(&mut self, sink: &mut impl FnMut(Line)) {
+        if let Some((number, row)) = self.file.open_row.take() {
+            self.take(number, &row, false, sink);
+        }
+        self.file.title.drain(..).map(Line::Unread).for_each(sink);
+    }
+
+    /// The meaning of a pasted line that has no time.
+    pub fn untimed(&mut self, line: &str) -> Option<Arc<Point>> {
+        self.reader.point("", line, "").ok()
+    }
+
+    fn take(&mut self, number: u64, line: &str, may_wait: bool, sink: &mut impl FnMut(Line)) {
+        if is_frame(line) {
+            return;
+        }
+        if let Some(header) = self.file.header.as_ref().filter(|_| may_wait && line.contains('"'))
+            && !self.cells.split(line, header.separator)
+        {
+            self.file.open_row = Some((number, line.to_owned()));
+            return;
+        }
+        let why = match self.alarm(line) {
+            Ok(alarm) => {
+                if !std::mem::replace(&mut self.file.begun, true) {
+                    self.file.title.drain(..).map(Line::Unread).for_each(&mut *sink);
+                }
+                return sink(Line::Alarm(alarm));
+            }
+            Err(why) => why,
+        };
+        if why != Why::TooLong
+            && let Some(header) = Header::read(&self.reader.lexicon, line, &mut self.cells)
+        {
+            (self.file.header, self.file.begun) = (Some(header), true);
+            return self.file.title.clear();
+        }
+        if self.file.header.is_some() && self.is_total(line) {
+            return;
+        }
+        let unread = Unread { number, text: line.to_owned(), why };
+        if !self.file.begun && self.file.title.len() < MOST_TITLE_LINES {
+            return self.file.title.push(unread);
+        }
+        self.file.begun = true;
+        self.file.title.drain(..).chain([unread]).map(Line::Unread).for_each(sink);
+    }
+
+    fn alarm(&mut self, line: &str) -> Result<Alarm, Why> {
+        if line.len() > LONGEST_ALARM_BYTES {
+            return Err(Why::TooLong);
+        }
+        if let Some(pattern) = &self.pattern {
+            return self.reader.fields(pattern.fields(line).ok_or(Why::NotLayout)?, line);
+        }
+        if line.starts_with('{') {
+            return self.keyed(&keyed::json(line).ok_or(Why::BadJson)?, line);
+        }
+        match self.row(line) {
+            Some(Err(Why::NoTime)) | None => {}
+            Some(alarm) => return alarm,
+        }
+        if memchr::memchr(b'=', line.as_bytes()).is_some()
+            && let Some(Ok(alarm)) = keyed::assignments(line).map(|pairs| self.keyed(&pairs, line))
+        {
+            return Ok(alarm);
+        }
+        if line.starts_with('#') && line.ends_with('\'') {
+            // A CIM/E row away from its header: the last cell repeats the others.
+            self.cells.split(line, b' ');
+            if let Some(Ok(alarm)) = self.cells.iter().last().map(|last| self.reader.free(last)) {
+                return Ok(alarm);
+            }
+        }
+        let alarm = self.reader.free(line)?;
+        // "Exported 2024-03-05 09:00:00" above a header is no alarm.
+        let is_title = !self.file.begun && alarm.point.status.is_empty() && alarm.signal().bay.is_empty();
+        if is_title && alarm.signal().partly_unknown { Err(Why::NoText) } else { Ok(alarm) }
+    }
+
+    fn row(&mut self, line: &str) -> Option<Result<Alarm, Why>> {
+        let header = self.file.header.as_ref()?;
+        let is_cime = header.separator == b' ' && line.starts_with('#');
+        // Without CIM/E's quotes, spaces do not say where a cell ends.
+        if header.separator == b' ' && !is_cime {
+            return None;
+        }
+        self.cells.split(if is_cime { &line[1..] } else { line }, header.separator);
+        let fields = header.fields(|at| self.cells.get(at));
+        Some(self.reader.fields(fields, ""))
+    }
+
+    fn keyed(&mut self, pairs: &Pairs, line: &str) -> Result<Alarm, Why> {
+        let mut list = String::with_capacity(64);
+        pairs.iter().for_each(|(key, _)| list.extend([key, "\n"]));
+        if self.keys.len() > 256 {
+            self.keys.clear();
+        }
+        let header = self.keys.entry(list).or_insert_with(|| {
+            Header::of_names(&self.reader.lexicon, &pairs.iter().map(|(key, _)| &**key).collect::<Vec<_>>(), b',')
+        });
+        let fields = header.fields(|at| pairs.get(at).map_or("", |(_, value)| value.trim()));
+        // A gateway may wrap the whole line in one field.
+        self.reader.fields(fields, line)
+    }
+
+    fn is_total(&self, line: &str) -> bool {
+        let line = fold_name(line);
+        self.reader.lexicon.names(Part::Total).any(|total| line.starts_with(total))
+    }
+}
+
+/// An empty row, a rule, a comment, or a CIM/E tag.
+fn is_frame(line: &str) -> bool {
+    let line = line.trim_ascii();
+    match line.as_bytes() {
+        [b'/', b'/', ..] | [b's', b'e', b'p', b'=', _] => true,
+        [b'<', second, .., b'>'] => !second.is_ascii_digit(),
+        [b'0'..=b'9', ..] => false,
+        _ => !line.contains(char::is_alphanumeric),
+    }
+}

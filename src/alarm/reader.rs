@@ -1,0 +1,134 @@
+//! Makes an alarm from the fields of one line.
+
+use std::sync::Arc;
+
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use rustc_hash::FxHashMap;
+
+use super::columns::Fields;
+use super::stamp::{self, Stamp};
+use super::{Alarm, Format, Lexicon, Point, Time, Why, split};
+
+/// A city has a few hundred thousand points, of which a day's log shows far fewer.
+const MOST_CACHED_POINTS: usize = 1 << 16;
+const QUARTER_HOUR_MS: i64 = 900_000;
+
+pub struct Reader {
+    pub lexicon: Arc<Lexicon>,
+    format: Format,
+    pub day_first: Option<bool>,
+    points: FxHashMap<Box<str>, Arc<Point>>,
+    key: String,
+    /// The zone's offset in the quarter of an hour last seen.
+    offset: (i64, i32),
+}
+
+impl Reader {
+    pub fn new(lexicon: Arc<Lexicon>, format: &Format) -> Self {
+        let (points, key) = Default::default();
+        Self { lexicon, format: format.clone(), day_first: format.day_first, points, key, offset: (i64::MIN, 0) }
+    }
+
+    /// A line with no header: a time anywhere, and the rest to be told apart.
+    pub fn free(&mut self, line: &str) -> Result<Alarm, Why> {
+        let stamp = stamp::find(line, &mut self.day_first)?;
+        let (before, after) = (&line[..stamp.span.start], self.without_time(&line[stamp.span.end..]));
+        let is_serial = before.bytes().all(|b| b.is_ascii() && !b.is_ascii_alphabetic());
+        let point = match is_serial {
+            true => self.point("", after, ""),
+            false => self.point("", &format!("{}{after}", before.trim_end_matches(['[', '"', '\''])), ""),
+        };
+        Ok(Alarm { time: self.resolve(&stamp), point: point? })
+    }
+
+    /// `line` supplies the time where no field does.
+    pub fn fields(&mut self, fields: Fields, line: &str) -> Result<Alarm, Why> {
+        let [time, date, millis, station, voltage, bay, device, text, status, mark] = fields;
+        let mut time = match (date, time) {
+            ("", "") => stamp::find(line, &mut self.day_first).map(|stamp| self.resolve(&stamp))?,
+            ("", whole) | (whole, "") => self.time(whole)?,
+            _ => self.time(&format!("{date} {time}")).or_else(|why| self.time(time).map_err(|_| why))?,
+        };
+        if time.millis % 1000 == 0 {
+            time.millis += millis.parse::<u16>().map_or(0, |millis| i64::from(millis.min(999)));
+        }
+        let text = self.without_time(text);
+        if [voltage, bay, device, mark].iter().all(|field| field.is_empty()) {
+            return Ok(Alarm { time, point: self.point(station, text, status)? });
+        }
+        let voltage = if voltage.parse::<f32>().is_ok() { &format!("{voltage}kV") } else { voltage };
+        let mut whole = text.to_owned();
+        for name in [device, bay, voltage] {
+            if !whole.contains(name) {
+                whole = format!("{name} {whole}");
+            }
+        }
+        let status = if mark.is_empty() || status.is_empty() { status } else { &format!("{status}({mark})") };
+        Ok(Alarm { time, point: self.point(station, &whole, status)? })
+    }
+
+    /// Many systems repeat the time in the text, or add the time of receipt.
+    fn without_time<'a>(&self, text: &'a str) -> &'a str {
+        let start = text.bytes().take_while(|b| b" \t,;|'\"[]".contains(b)).count();
+        let could_be = text
+            .as_bytes()
+            .get(start..start + 4)
+            .is_some_and(|head| head[0].is_ascii_digit() && head[3].is_ascii_digit());
+        let stamp = could_be.then(|| stamp::read(text, start, &mut Some(true)).ok()).flatten();
+        stamp.map_or(text, |stamp| &text[stamp.span.end..])
+    }
+
+    fn time(&mut self, cell: &str) -> Result<Time, Why> {
+        if let Some(format) = self.format.layout.as_ref().and_then(|layout| layout.time_format.as_ref()) {
+            let wall = NaiveDateTime::parse_from_str(cell, format).map_err(|_| Why::NoTime)?;
+            return Ok(self.format.zone.resolve(wall));
+        }
+        match stamp::find(cell, &mut self.day_first) {
+            Ok(stamp) => Ok(self.resolve(&stamp)),
+            Err(why) => match cell.parse::<f64>().unwrap_or_default() {
+                seconds @ 1e8..1e10 => Ok(self.format.zone.at((seconds * 1e3).round() as i64)),
+                millis @ 1e11..1e13 => Ok(self.format.zone.at(millis as i64)),
+                // A spreadsheet counts days from the end of 1899.
+                days @ 3e4..8e4 if cell.contains('.') => {
+                    let start = NaiveDate::from_ymd_opt(1899, 12, 30).map(NaiveDateTime::from).unwrap_or_default();
+                    Ok(self.format.zone.resolve(start + TimeDelta::milliseconds((days * 864e5).round() as i64)))
+                }
+                _ => Err(why),
+            },
+        }
+    }
+
+    fn resolve(&mut self, stamp: &Stamp) -> Time {
+        let wall = stamp.wall.and_utc().timestamp_millis();
+        let offset = stamp.offset.unwrap_or_else(|| {
+            if self.offset.0 != wall / QUARTER_HOUR_MS {
+                self.offset = (wall / QUARTER_HOUR_MS, self.format.zone.resolve(stamp.wall).offset);
+            }
+            self.offset.1
+        });
+        Time { millis: wall - i64::from(offset) * 1000, offset }
+    }
+
+    pub fn point(&mut self, station: &str, content: &str, status: &str) -> Result<Arc<Point>, Why> {
+        self.key.clear();
+        let key = if station.is_empty() && status.is_empty() {
+            content
+        } else {
+            self.key.extend([station, "\n", content, "\n", status]);
+            &self.key
+        };
+        if let Some(point) = self.points.get(key) {
+            return Ok(point.clone());
+        }
+        let station = self.format.station.as_deref().filter(|_| station.is_empty()).unwrap_or(station);
+        let point = Arc::new(split::point(&self.lexicon, station, content, status));
+        if !point.text.contains(char::is_alphanumeric) {
+            return Err(Why::NoText);
+        }
+        if self.points.len() >= MOST_CACHED_POINTS {
+            self.points.clear();
+        }
+        self.points.insert(key.into(), point.clone());
+        Ok(point)
+    }
+}

@@ -1,0 +1,190 @@
+//! Cuts an alarm's text into known terms, voltages, numbers and unknown words.
+
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Anchored, Input, MatchKind, StartKind};
+use anyhow::Result;
+
+use super::tag::{Tag, Tags};
+use crate::text::fold_into;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Term,
+    Kv(u16),
+    /// `1#`.
+    Unit,
+    /// Digits, perhaps with letters: `124`, `2w51`, `f12`.
+    Number,
+    /// A reading, or a relay's model number.
+    Value,
+    Word,
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub shape: Shape,
+    pub tags: Tags,
+    pub span: Range<usize>,
+    /// A space or punctuation comes before it.
+    pub apart: bool,
+}
+
+impl Piece {
+    pub fn is(&self, tag: Tag) -> bool {
+        self.tags.has(tag)
+    }
+}
+
+pub struct Scan<'a> {
+    source: &'a str,
+    flat: String,
+    /// For each byte of `flat`, where it came from in `source`.
+    origins: Vec<u32>,
+    pub pieces: Vec<Piece>,
+}
+
+impl Scan<'_> {
+    pub fn folded(&self, piece: &Piece) -> &str {
+        &self.flat[piece.span.clone()]
+    }
+
+    /// Those pieces as the line spells them.
+    pub fn spelling(&self, pieces: Range<usize>) -> &str {
+        let origin = |at: usize| self.origins.get(at).map_or(self.source.len(), |&origin| origin as usize);
+        let span = self.pieces[pieces.start].span.start..self.pieces[pieces.end - 1].span.end;
+        // Folding turns `#1` round, so the earliest origin need not be the first.
+        let earliest = |from: usize, to: usize| (from..to).map(origin).min().unwrap_or(self.source.len());
+        let (start, end) = (earliest(span.start, span.end), earliest(span.end, (span.end + 6).min(self.flat.len())));
+        self.source[start..end.max(start)].trim()
+    }
+
+    pub fn tags(&self) -> Tags {
+        self.pieces.iter().map(|piece| piece.tags).collect()
+    }
+}
+
+pub struct Scanner {
+    terms: AhoCorasick,
+    tags: Vec<Tags>,
+}
+
+impl Scanner {
+    /// `terms` are distinct, and already [`flatten`]ed.
+    pub fn new(terms: Vec<(String, Tags)>) -> Result<Self> {
+        let (terms, tags): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+        let terms = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .start_kind(StartKind::Anchored)
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .prefilter(false)
+            .build(terms)?;
+        Ok(Self { terms, tags })
+    }
+
+    pub fn scan<'a>(&self, source: &'a str) -> Scan<'a> {
+        let (flat, origins) = flatten(source);
+        let mut pieces: Vec<Piece> = Vec::with_capacity(12);
+        let (mut at, mut apart) = (0, true);
+        while let Some(c) = flat[at..].chars().next() {
+            if c == ' ' {
+                (at, apart) = (at + 1, true);
+                continue;
+            }
+            let (mut shape, tags, end) = self.piece_at(&flat, at, c);
+            let hyphen_before = at > 0 && source[origins[at - 1] as usize..].starts_with('-');
+            match pieces.last_mut() {
+                Some(last) if shape == Shape::Word && last.shape == shape && !apart && !c.is_ascii() => {
+                    last.span.end = end;
+                }
+                last => {
+                    let is_maker = |last: &mut Piece| {
+                        last.shape == Shape::Word && last.span.len() == 3 && flat[last.span.clone()].is_ascii()
+                    };
+                    // RCS-941 is a relay, not breaker 941.
+                    if let Some(maker) = last.filter(|_| shape == Shape::Number && hyphen_before)
+                        && is_maker(maker)
+                    {
+                        (maker.shape, shape) = (Shape::Value, Shape::Value);
+                    }
+                    pieces.push(Piece { shape, tags, span: at..end, apart });
+                }
+            }
+            (at, apart) = (end, false);
+        }
+        Scan { source, flat, origins, pieces }
+    }
+
+    fn piece_at(&self, flat: &str, at: usize, first: char) -> (Shape, Tags, usize) {
+        let bytes = flat.as_bytes();
+        let run = |from: usize, test: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| test(b)).count();
+        let plain = |shape, end| (shape, Tags::default(), end);
+        let figure = run(at, |b| b.is_ascii_digit() || *b == b'.');
+        if figure > at {
+            let unit = figure + usize::from(bytes.get(figure) == Some(&b' '));
+            if let Some(kv) = ["kv", "千伏"].iter().find(|kv| flat[unit..].starts_with(**kv)) {
+                let volts = flat[at..figure].parse::<f32>().unwrap_or_default();
+                let is_reading = flat[at..figure].split_once('.').is_some_and(|(_, decimals)| decimals.len() > 1);
+                return plain(if is_reading { Shape::Value } else { Shape::Kv(volts as u16) }, unit + kv.len());
+            }
+        }
+        if let Some((tags, end)) = self.term_at(flat, at) {
+            return (Shape::Term, tags, end);
+        }
+        if figure > at {
+            return match bytes.get(figure) {
+                Some(b'#') => plain(Shape::Unit, figure + 1),
+                _ if bytes[at..figure].contains(&b'.') => plain(Shape::Value, run(figure, u8::is_ascii_alphabetic)),
+                _ if self.term_at(flat, figure).is_some_and(|(_, end)| end > figure + 1) => {
+                    plain(Shape::Number, figure)
+                }
+                _ => plain(Shape::Number, run(figure, u8::is_ascii_alphanumeric)),
+            };
+        }
+        let letters = run(at, u8::is_ascii_alphabetic);
+        match (letters - at, bytes.get(letters).is_some_and(u8::is_ascii_digit)) {
+            (0, _) => plain(Shape::Word, at + first.len_utf8()),
+            (1..=2, true) => plain(Shape::Number, run(letters, u8::is_ascii_alphanumeric)),
+            (3, true) => plain(Shape::Value, run(letters, u8::is_ascii_alphanumeric)),
+            _ => plain(Shape::Word, letters),
+        }
+    }
+
+    /// The longest term here that does not end inside an English word or a number.
+    fn term_at(&self, flat: &str, at: usize) -> Option<(Tags, usize)> {
+        let bytes = flat.as_bytes();
+        let mut limit = flat.len();
+        loop {
+            let found = self.terms.find(Input::new(flat).range(at..limit).anchored(Anchored::Yes))?;
+            let (last, next) = (bytes[found.end() - 1], bytes.get(found.end()).copied().unwrap_or(b' '));
+            let runs_on = match last {
+                b'0'..=b'9' => next.is_ascii_alphanumeric() || matches!(next, b'.' | b'#'),
+                b'a'..=b'z' => next.is_ascii_alphabetic() || (found.len() == 1 && next.is_ascii_digit()),
+                _ => false,
+            };
+            if !runs_on {
+                return Some((self.tags[found.pattern().as_usize()], found.end()));
+            }
+            limit = found.end() - 1;
+        }
+    }
+}
+
+/// The folded text with each run of punctuation as one space, and the origin of each of its bytes.
+pub fn flatten(text: &str) -> (String, Vec<u32>) {
+    let mut flat = String::with_capacity(text.len());
+    let mut origins = Vec::with_capacity(text.len());
+    fold_into(text, |c, origin| {
+        let is_decimal_point = c == '.'
+            && flat.ends_with(|c: char| c.is_ascii_digit())
+            && text.as_bytes().get(origin + 1).is_some_and(u8::is_ascii_digit);
+        let is_word = matches!(c, '\u{4e00}'..='\u{9fff}' | '#') || c.is_alphanumeric();
+        if is_word || is_decimal_point {
+            flat.push(c);
+        } else if !flat.is_empty() && !flat.ends_with(' ') {
+            flat.push(' ');
+        }
+        origins.resize(flat.len(), origin as u32);
+    });
+    (flat, origins)
+}

@@ -1,0 +1,178 @@
+//! Tells the station, the text and the status apart in a line that has no header to say which is which.
+
+use super::lexicon::{Lexicon, Part};
+use super::meaning::status_tags;
+use super::scan::Shape;
+use super::tag::{Tag, Tags};
+use super::{Point, station};
+use crate::text::fold_name;
+
+/// What may stand beside the state in a status: `SOE 由合到分`, `A相分闸(检修)`.
+const BESIDE_STATE: Tags = Tags::of(&[Tag::Source, Tag::Test, Tag::Phase, Tag::Accident, Tag::Command, Tag::Position]);
+
+/// `content` is the line without its time. A station or status that is not empty is already known.
+pub fn point(lexicon: &Lexicon, station: &str, content: &str, status: &str) -> Point {
+    let (mut cells, is_spaced) = cells(content, !station.is_empty() && !status.is_empty());
+    let is_level = |cell: &str| {
+        cell.len() <= 18 && {
+            let name = fold_name(cell);
+            lexicon.names(Part::Level).any(|level| level == name)
+        }
+    };
+    let own_status = if status.is_empty() { take_status(lexicon, &mut cells, is_spaced) } else { String::new() };
+    let is_serial = |cell: &str| cell.bytes().all(|b| b.is_ascii_digit() || b"<>[]#-:".contains(&b));
+    let own_station = if station.is_empty() {
+        while cells.len() > 1 && (is_level(cells[0]) || is_serial(cells[0]) && !is_kv(cells[1])) {
+            cells.remove(0);
+        }
+        take_station(lexicon, &mut cells, is_spaced)
+    } else {
+        String::new()
+    };
+    let station = if station.is_empty() { &own_station } else { station };
+    // In English prose "low" or "alarm" is a word of the text.
+    let is_prose = |cell: &str| is_spaced && cell.bytes().all(|b| b.is_ascii_alphanumeric());
+    while cells.len() > 1 && is_level(cells[0]) && !is_prose(cells[0]) {
+        cells.remove(0);
+    }
+    drop_station(&mut cells, station);
+    lexicon.point(station, &cells.join(" "), if status.is_empty() { &own_status } else { status })
+}
+
+fn is_kv(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("kv")
+}
+
+/// The cells, and whether nothing but single spaces sets them apart.
+fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
+    let content = content.trim_matches(|c: char| c.is_whitespace() || ",;|]，".contains(c));
+    let inner = |mark: &str| content.matches(mark).count();
+    let mark =
+        ["\t", "|", ";", ",", "，", "]["].into_iter().find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
+    let mark = mark.or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2)).filter(|_| !is_text);
+    let cells: Vec<&str> = match mark {
+        Some(mark) => content.split(mark).collect(),
+        None => content.split_whitespace().collect(),
+    };
+    let cells = cells.into_iter().map(|cell| cell.trim().trim_matches(['"', '\'', '[', ']', '【', '】']).trim());
+    (cells.filter(|cell| !cell.is_empty() && *cell != "-").collect(), mark.is_none())
+}
+
+fn take_status(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
+    #[derive(PartialEq)]
+    enum Cell {
+        State,
+        Beside,
+        Unknown,
+        Text,
+    }
+    let judge = |cell: &str| {
+        // Whatever follows in brackets is a remark.
+        let scan = lexicon.scan(cell.split(['(', '（']).next().unwrap_or(cell));
+        let tags = status_tags(&scan);
+        let words = scan.pieces.iter().filter(|piece| piece.shape == Shape::Word).count();
+        let is_bare = scan.pieces.iter().all(|piece| !piece.tags.is_empty() || piece.span.len() <= 3);
+        let is_set = tags.any(&[Tag::Setting, Tag::Fault]) && scan.pieces.len() == 1 && !cell.is_ascii();
+        let is_d5000 = tags.has(Tag::OpenContact) && tags.any(&[Tag::Open, Tag::Closed]) && is_bare;
+        match () {
+            () if is_d5000 || is_set => Cell::State,
+            () if is_bare && tags.meets(Tags::STATE) && tags.is_within(Tags::STATE | BESIDE_STATE) => Cell::State,
+            () if words == 0 && tags.is_within(BESIDE_STATE) && (!tags.is_empty() || scan.pieces.is_empty()) => {
+                Cell::Beside
+            }
+            () if words == scan.pieces.len() && cell.chars().count() <= 4 && !cell.is_ascii() => Cell::Unknown,
+            () => Cell::Text,
+        }
+    };
+    // Columns such as who acknowledged may follow the status; in prose only remarks do.
+    let mut candidates = (1..cells.len()).rev().take(4).map(|at| (at, judge(cells[at])));
+    let found = candidates.find(|(_, cell)| *cell == Cell::State || is_spaced && *cell == Cell::Text);
+    let start = match found {
+        Some((at, Cell::State)) => {
+            let is_source = |cell: &str| lexicon.scan(cell).tags() == Tags::of(&[Tag::Source]);
+            at - usize::from(at > 1 && is_source(cells[at - 1]))
+        }
+        _ if cells.len() >= 3 && (!is_spaced || judge(cells[cells.len() - 1]) == Cell::Unknown) => cells.len() - 1,
+        _ => return String::new(),
+    };
+    let mut status = cells.split_off(start);
+    let mut first = true;
+    status.retain(|cell| std::mem::take(&mut first) || matches!(judge(cell), Cell::State | Cell::Beside));
+    status.join(" ")
+}
+
+fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
+    let is_plant = |text: &str| {
+        let tags = lexicon.scan(station::plain_name(text)).tags();
+        tags.meets(Tags::EQUIPMENT) || tags.any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
+    };
+    for at in 0..cells.len().min(4) {
+        let cell = cells[at];
+        let Some(end) = station::chinese_name_end(cell) else { continue };
+        // 钢厂线 is a line, and 站用变 no station.
+        let is_whole = end == cell.len() || at == 0 && !cell[end..].starts_with(['线', '用', '压', '变', '位']);
+        if is_whole && !is_plant(&cell[..end]) {
+            cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', ':', '：']);
+            let mut index = 0..;
+            // What stands before the station and says nothing of the grid is a region or a logger's prefix.
+            cells.retain(|cell| !cell.is_empty() && (index.next() >= Some(at) || is_plant(cell)));
+            return cell[..end].to_owned();
+        }
+    }
+    let Some(&first) = cells.first() else { return String::new() };
+    if let Some((station, rest)) = first.split_once('/').filter(|(station, _)| station.len() > 1 && !is_plant(station))
+    {
+        cells[0] = rest;
+        return station.to_owned();
+    }
+    let starts_with_number = first.starts_with(|c: char| c.is_ascii_digit() || c == '#');
+    let words = if is_spaced && first.is_ascii() { english_name_words(lexicon, cells) } else { 1 };
+    if cells.len() <= words || words == 1 && is_spaced && (is_plant(first) || starts_with_number) {
+        return String::new();
+    }
+    cells.drain(..words).collect::<Vec<_>>().join(" ")
+}
+
+/// How many of the first words are the station's name.
+fn english_name_words(lexicon: &Lexicon, words: &[&str]) -> usize {
+    let head = &words[..words.len().min(6)];
+    let is_equipment = |word: &str| lexicon.scan(word).tags().meets(Tags::EQUIPMENT);
+    let names_equipment =
+        |at: usize| at + 1 < head.len() && is_equipment(&head[at..(at + 3).min(head.len())].join(" "));
+    let is_plain = |word: &str| word.bytes().all(|b| b.is_ascii_alphabetic() || b"'.-".contains(&b));
+    if let Some(at) = head.iter().position(|word| word.ends_with(':')) {
+        return at + 1;
+    }
+    let ending = (1..head.len()).find(|&at| station::is_english_ending(head[at]));
+    if let Some(at) = ending.filter(|&at| !head[1..at].iter().any(|word| is_equipment(word))) {
+        let is_service = head[at].eq_ignore_ascii_case("station") && names_equipment(at) && at + 1 < head.len();
+        if !is_service || !is_plain(head[at + 1]) {
+            return at + 1;
+        }
+    }
+    // Unknown words run up to a voltage or a known word, unless they are a feeder's name.
+    let is_unknown = |word: &&&str| is_plain(word) && lexicon.scan(word).tags().is_empty();
+    let count = 1 + head[1..].iter().take_while(is_unknown).count();
+    let names_bay = head.get(count).is_none_or(|next| lexicon.scan(next).tags().any(&[Tag::Line, Tag::Breaker]));
+    if count <= 3 && !names_bay { count } else { 1 }
+}
+
+/// A text often repeats its station, as in `东川.城东站 东川.城东站/35kV.302开关`.
+fn drop_station(cells: &mut Vec<&str>, station: &str) {
+    let name = station::plain_name(station);
+    while let Some(&cell) = cells.first().filter(|_| !name.is_empty()) {
+        let named = station::chinese_name_end(cell).filter(|&end| {
+            cell[end..].starts_with('/')
+                || cell[..end].ends_with(name)
+                || station::station_key(&cell[..end]) == station::station_key(name)
+        });
+        let spelt = cell.strip_prefix(name).filter(|rest| rest.starts_with('/'));
+        let Some(rest) = named.map(|end| &cell[end..]).or(spelt) else { return };
+        match rest.trim_start_matches(['/', '.', '_', '-', ' ']) {
+            "" if cells.len() == 1 => return,
+            "" => drop(cells.remove(0)),
+            rest if rest.starts_with('线') => return,
+            rest => cells[0] = rest,
+        }
+    }
+}
