@@ -10,6 +10,8 @@ pub mod onnx;
 
 pub mod alarm;
 
+pub mod tail;
+
 pub mod event;
 
 pub mod classify;

@@ -14,6 +14,7 @@ pub use console::{Console, Theme};
 pub use health::HealthLimits;
 
 use crate::hook::HookSettings;
+use crate::tail::Source;
 use crate::text::{Lang, read_text};
 
 /// Every key, commented out. `#key = value` is a default, and an indented one is an example.
@@ -25,6 +26,8 @@ pub struct Config {
     pub data_dir: Option<PathBuf>,
     pub lang: Option<Lang>,
     pub assets: Option<PathBuf>,
+    #[serde(rename = "source")]
+    pub sources: Vec<Source>,
     pub hook: HookSettings,
     pub health: HealthLimits,
     pub console: Console,
@@ -46,7 +49,7 @@ impl Config {
 
     /// Those that are written relative to the config file.
     fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.data_dir.iter_mut().chain(&mut self.assets)
+        self.data_dir.iter_mut().chain(&mut self.assets).chain(self.sources.iter_mut().map(|source| &mut source.path))
     }
 }
 
@@ -87,6 +90,7 @@ mod tests {
     fn the_samples_examples_are_valid() {
         let config: Config = toml::from_str(&uncommented(&["#", "#   "])).unwrap();
         assert!(config.data_dir.is_some() && config.hook.on_event.is_some());
+        assert_eq!(config.sources[0].silent_after_s, Source::new("").silent_after_s);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What a client may ask of the engine, and what it hears back. These types travel as JSON.
 
 mod handling;
+mod health;
 mod query;
 mod rows;
 mod state;
@@ -8,6 +9,7 @@ mod state;
 use serde::{Deserialize, Serialize};
 
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
+pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
 pub use query::{Bucket, Cursor, Histogram, Query, Subject};
 pub use rows::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Found, LineId, UnreadRow};
 pub use state::{Access, Imported, Job, JobId, JobState, Link, Monitor, Status};
