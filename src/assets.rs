@@ -28,8 +28,12 @@ impl Assets {
         Self { site: Some(folder.into()) }
     }
 
+    pub fn site_file(&self, name: &str) -> Option<PathBuf> {
+        self.site.as_ref().map(|site| site.join(name)).filter(|path| path.exists())
+    }
+
     pub fn read(&self, name: &str) -> Result<Asset> {
-        if let Some(path) = self.site.as_ref().map(|site| site.join(name)).filter(|path| path.exists()) {
+        if let Some(path) = self.site_file(name) {
             return Ok(Asset { origin: path.display().to_string(), text: read_text(&path)?.into() });
         }
         let text = BUILT_IN.get_file(name).and_then(|file| file.contents_utf8());

@@ -16,7 +16,11 @@ pub mod event;
 
 pub mod classify;
 
+pub mod extract;
+
 pub mod chat;
+
+pub mod sim;
 
 pub mod learn;
 

@@ -2,6 +2,8 @@
 
 mod completions;
 mod context;
+mod entities;
+mod extract;
 pub mod input;
 pub mod output;
 
@@ -25,12 +27,19 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print the entities in each line of dispatch text
+    Extract(extract::Args),
+    /// Train and score the models that find entities
+    #[command(subcommand)]
+    Entities(entities::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Extract(args) => extract::run(args, context),
+        Command::Entities(args) => entities::run(args, context),
         Command::Completions(args) => completions::run(args, context),
     }
 }

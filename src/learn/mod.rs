@@ -6,6 +6,7 @@ mod dataset;
 pub mod layers;
 pub mod metrics;
 mod model;
+pub mod tagger;
 mod train;
 mod vocabulary;
 pub mod weights;

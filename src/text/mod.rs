@@ -2,6 +2,8 @@
 
 mod cursor;
 mod decode;
+mod discover;
+pub mod document;
 mod fold;
 mod harmless;
 mod period;
@@ -10,6 +12,7 @@ pub mod table;
 
 pub use cursor::{Cursor, half_width, is_han};
 pub use decode::{EncodingGuess, decode, read_text};
+pub use discover::{Discovery, NewWord, discover};
 pub use fold::{fold, fold_into, fold_name};
 pub use harmless::harmless;
 pub use period::Period;

@@ -1,0 +1,71 @@
+//! The lines of a text file, a workbook or a Word document.
+
+use anyhow::{Context, Result, bail, ensure};
+use roxmltree::{Document, Node};
+
+use super::{decode, table};
+
+/// A line, a paragraph, or a table's row with tabs between its cells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub number: u64,
+    pub text: String,
+}
+
+/// Every line that holds anything. `origin` names the file in errors.
+pub fn lines(origin: &str, bytes: &[u8]) -> Result<Vec<Line>> {
+    let mut lines = read(bytes).with_context(|| format!("cannot read {origin}"))?;
+    lines.retain(|line| !line.text.trim().is_empty());
+    Ok(lines)
+}
+
+fn read(bytes: &[u8]) -> Result<Vec<Line>> {
+    if table::is_workbook(bytes) {
+        let sheets = table::sheets(bytes).context("it is not a sound workbook; save an old .doc as .docx")?;
+        let rows = sheets.into_iter().flat_map(|sheet| sheet.rows);
+        return Ok(rows.map(|(number, cells)| Line { number, text: row(cells.into_iter()) }).collect());
+    }
+    ensure!(!bytes.starts_with(b"%PDF-"), "it is a PDF; save it as text or .docx");
+    let text = if table::is_zip(bytes) { word_text(bytes)?.into() } else { decode(bytes) };
+    ensure!(text.matches('\0').count() * 10 <= text.len(), "it is not text, or is UTF-16 with no byte order mark");
+    let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
+    Ok(lines.map(|(text, number)| Line { number, text: text.to_owned() }).collect())
+}
+
+/// A break inside a cell would end the row.
+fn row(cells: impl Iterator<Item = String>) -> String {
+    cells.map(|cell| cell.trim().replace(['\n', '\r', '\t'], " ")).collect::<Vec<_>>().join("\t")
+}
+
+fn word_text(bytes: &[u8]) -> Result<String> {
+    let Some((_, xml)) = table::unzip(bytes)?.into_iter().find(|(name, _)| name == "word/document.xml") else {
+        bail!("it is a zip archive, but neither a Word document nor a workbook");
+    };
+    let xml = decode(&xml);
+    let document = Document::parse(&xml)?;
+    let is = |node: &Node, name: &str| node.tag_name().name() == name;
+    let (mut text, mut done_until) = (String::new(), 0);
+    for block in document.descendants().filter(|node| is(node, "p") || is(node, "tr")) {
+        // A paragraph inside a row has been read with it.
+        if block.range().start >= done_until {
+            done_until = block.range().end;
+            let cells = block
+                .descendants()
+                .filter(|node| is(node, "tc") && node.ancestors().find(|up| is(up, "tr")) == Some(block));
+            text += &if is(&block, "tr") { row(cells.map(words)) } else { words(block) };
+            text.push('\n');
+        }
+    }
+    Ok(text)
+}
+
+/// Deleted text and field codes have other tags, and so are left out.
+fn words(block: Node) -> String {
+    let piece = |node: Node<'_, '_>| match node.tag_name().name() {
+        "t" => node.text().unwrap_or_default().to_owned(),
+        "tab" if node.attributes().len() == 0 => "\t".to_owned(),
+        "br" | "cr" | "p" => "\n".to_owned(),
+        _ => String::new(),
+    };
+    block.descendants().skip(1).map(piece).collect()
+}
