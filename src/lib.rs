@@ -30,4 +30,6 @@ pub mod config;
 
 pub mod engine;
 
+pub mod tui;
+
 pub mod cli;

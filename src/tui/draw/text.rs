@@ -1,0 +1,163 @@
+//! Measuring, wrapping and marking text, and writing times for people.
+
+use ratatui::buffer::CellWidth;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::style;
+use crate::alarm::Time;
+use crate::text::{Phrases, fold_into, harmless};
+
+/// In terminal cells.
+pub fn width(text: &str) -> usize {
+    let text = harmless(text);
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(|g| usize::from(g.cell_width())).sum() }
+}
+
+/// `text` with spaces after it, to fill `cells`.
+pub fn pad(text: &str, cells: usize) -> String {
+    format!("{text}{}", " ".repeat(cells.saturating_sub(width(text))))
+}
+
+/// All of `text` if it fits in `cells`, or else as much as leaves one cell for an ellipsis.
+pub fn start_of(text: &str, cells: usize) -> &str {
+    let (mut used, mut end) = (0, 0);
+    for (at, grapheme) in text.grapheme_indices(true) {
+        end = if used < cells { at } else { end };
+        used += width(grapheme);
+        if used > cells {
+            return &text[..end];
+        }
+    }
+    text
+}
+
+/// Breaks after spaces and between Chinese characters, and inside a word only if it is longer than a row.
+pub fn wrap(line: &Line, cells: u16) -> Vec<Line<'static>> {
+    let cells = usize::from(cells.max(2));
+    let (mut rows, mut row, mut used) = (Vec::new(), Line::default().style(line.style), 0);
+    for span in &line.spans {
+        let content = harmless(&span.content);
+        for word in words(&content) {
+            let pieces = if width(word) > cells { word.graphemes(true).collect() } else { vec![word] };
+            for piece in pieces {
+                let needs = width(piece.trim_end());
+                if needs > 0 && used + needs > cells {
+                    rows.push(std::mem::replace(&mut row, Line::default().style(line.style)));
+                    used = 0;
+                }
+                let piece = if used + width(piece) > cells { piece.trim_end() } else { piece };
+                match row.spans.last_mut().filter(|last| last.style == span.style) {
+                    Some(last) => last.content.to_mut().push_str(piece),
+                    None => row.push_span(Span::styled(piece.to_owned(), span.style)),
+                }
+                used += width(piece);
+            }
+        }
+    }
+    rows.push(row);
+    rows
+}
+
+/// The pieces that a row may end after. Closing punctuation stays with what it follows.
+fn words(text: &str) -> Vec<&str> {
+    let (mut words, mut start, mut may_end) = (Vec::new(), 0, false);
+    for (at, grapheme) in text.grapheme_indices(true) {
+        let wide = grapheme.cell_width() > 1;
+        if at > start && (may_end || wide) && !"，。、；：？！）”".contains(grapheme) {
+            words.push(&text[start..at]);
+            start = at;
+        }
+        may_end = grapheme == " " || (wide && grapheme != "（");
+    }
+    words.push(&text[start..]);
+    words
+}
+
+/// `text`, with each place that matches one of the folded `needles` picked out.
+pub fn mark<'t>(text: &'t str, needles: &[String], look: Style) -> Vec<Span<'t>> {
+    if needles.is_empty() {
+        return vec![Span::styled(text, look)];
+    }
+    let (mut folded, mut origins) = (String::new(), Vec::new());
+    fold_into(text, |c, origin| {
+        folded.push(c);
+        origins.resize(folded.len(), origin);
+    });
+    let found = needles.iter().filter(|needle| !needle.is_empty()).flat_map(|needle| folded.match_indices(needle));
+    let mut places: Vec<(usize, usize)> = found
+        .map(|(at, needle)| {
+            let (last, after) = (origins[at + needle.len() - 1], &origins[at + needle.len()..]);
+            (origins[at], after.iter().copied().find(|&origin| origin > last).unwrap_or(text.len()))
+        })
+        .collect();
+    places.sort_unstable();
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for (start, end) in places {
+        let (start, end) = (start.max(done), end.max(done));
+        spans.extend([Span::styled(&text[done..start], look), Span::styled(&text[start..end], style::MATCH)]);
+        done = end;
+    }
+    spans.push(Span::styled(&text[done..], look));
+    spans
+}
+
+/// The time of day, with as much of the date as differs from `now`.
+pub fn when(time: Time, now: Time) -> String {
+    use chrono::Datelike;
+    if !time.is_known() {
+        return "--:--:--".to_owned();
+    }
+    let (then, today) = (time.local(), Time { millis: now.millis, ..time }.local());
+    let pattern = match then.date_naive() == today.date_naive() {
+        true => "%H:%M:%S",
+        false if then.year() == today.year() => "%m-%d %H:%M:%S",
+        false => "%y-%m-%d %H:%M:%S",
+    };
+    then.format(pattern).to_string()
+}
+
+/// A length of time in whole minutes or more, so that a running timer does not keep an idle line busy.
+pub fn lasted(millis: i64, phrases: &Phrases) -> String {
+    let minutes = millis.max(0) / 60_000;
+    let (days, hours) = (minutes / 1440, minutes / 60 % 24);
+    let key = match minutes {
+        0 => "lasted.moment",
+        1..60 => "lasted.minutes",
+        60..1440 if minutes % 60 == 0 => "lasted.whole-hours",
+        60..1440 => "lasted.hours",
+        _ => "lasted.days",
+    };
+    phrases.fill(key, &[("days", &days), ("hours", &hours), ("minutes", &(minutes % 60))])
+}
+
+/// Rounded down, so that only certainty reads 100%.
+pub fn percent(share: f32) -> String {
+    format!("{}%", (share * 100.0 + 1e-3).floor())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::fold;
+
+    #[test]
+    fn wrapping_loses_nothing_and_fits_at_every_width() {
+        let text = "10kV滨河线124过流Ⅱ段保护动作，开关跳闸 the breaker reclosed unsuccessfully";
+        for cells in 2..50 {
+            let rows = wrap(&Line::raw(text), cells);
+            assert!(rows.iter().all(|row| row.width() <= usize::from(cells)), "{cells}: {rows:?}");
+            assert_eq!(rows.iter().map(Line::to_string).collect::<String>().replace(' ', ""), text.replace(' ', ""));
+        }
+        let rows: Vec<_> = wrap(&Line::raw("line fault, reclosed"), 12).iter().map(Line::to_string).collect();
+        assert_eq!(rows, ["line fault, ", "reclosed"]);
+    }
+
+    #[test]
+    fn a_match_is_marked_in_its_own_spelling() {
+        let spans = mark("110kV#1主变过流Ⅱ段", &[fold("1号主变"), fold("II段")], style::PLAIN);
+        let marked: Vec<_> = spans.iter().filter(|span| span.style == style::MATCH).map(|span| &span.content).collect();
+        assert_eq!(marked, ["#1主变", "Ⅱ段"]);
+    }
+}

@@ -1,0 +1,85 @@
+//! The second row, the same on every screen: unacknowledged faults, and whatever keeps new ones from being seen.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::engine::api::{Access, Job, Link};
+use crate::text::Phrases;
+use crate::tui::draw::{Canvas, Spot, chart, cut_right, style, text};
+use crate::tui::event::title;
+use crate::tui::keys::Action;
+use crate::tui::state::State;
+
+/// A remark at the right, and the action that says more about it.
+struct Badge(String, Style, Option<Action>);
+
+pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
+    canvas.clear(area);
+    let (headline, look) = headline(state);
+    let kept = if look == style::FAINT { 0 } else { text::width(&headline).min(usize::from(area.width) * 3 / 5) };
+    for Badge(words, look, action) in badges(state) {
+        let width = text::width(&words) + 2;
+        if kept + width <= usize::from(area.width) {
+            let place = cut_right(&mut area, width as u16);
+            canvas.line(place, Line::styled(words, look).centered());
+            action.into_iter().for_each(|action| canvas.spot(place, Spot::Key(action)));
+        }
+    }
+    canvas.tint(area, look);
+    canvas.line(area, Line::from(vec![Span::raw(" "), Span::raw(headline)]));
+    canvas.spot(area, Spot::Key(Action::NextFault));
+}
+
+fn headline(state: &State) -> (String, Style) {
+    let (watch, phrases) = (&state.watch, &state.phrases);
+    let trouble = match (&state.panic, &watch.link, &watch.status.trouble) {
+        (Some(what), ..) => Some(("banner.panic", what)),
+        (_, Some(Link::Down(why)), _) => Some(("banner.no-engine", why)),
+        (.., Some(why)) => Some(("banner.trouble", why)),
+        _ => None,
+    };
+    let faults = watch.new_faults();
+    let count = phrases.fill("banner.new", &[("count", &faults.len())]);
+    let alarming = style::URGENT.patch(style::INVERSE);
+    match (trouble, faults.first()) {
+        (Some((key, why)), None) => (format!("! {}", phrases.fill(key, &[("why", why)])), alarming),
+        (Some((key, why)), Some(_)) => (format!("! {count} · {}", phrases.fill(key, &[("why", why)])), alarming),
+        (None, Some(newest)) => {
+            (format!("! {count} · {} {}", title(newest), newest.verdict.kind.name(phrases)), alarming)
+        }
+        (None, None) if watch.is_loading() && watch.events.is_empty() => {
+            (phrases.get("loading").to_owned(), style::FAINT)
+        }
+        (None, None) => (phrases.get("banner.clear").to_owned(), style::FAINT),
+    }
+}
+
+/// Most important first, which is from the right.
+fn badges(state: &State) -> Vec<Badge> {
+    let (watch, phrases) = (&state.watch, &state.phrases);
+    let counted = |key: &str, count: usize| (count > 0).then(|| phrases.fill(key, &[("count", &count)]));
+    let mut badges = Vec::new();
+    let mut add = |words: Option<String>, look, action| badges.extend(words.map(|words| Badge(words, look, action)));
+    let unheard = watch.unheard().next().filter(|_| !watch.is_loading());
+    add(unheard.map(|name| phrases.fill("badge.unheard", &[("name", name)])), style::WARNING, Some(Action::Area));
+    let area =
+        if let [name] = &watch.area[..] { Some(format!("@{name}")) } else { counted("badge.area", watch.area.len()) };
+    add(area, style::ACCENT, Some(Action::Area));
+    add(watch.jobs.first().map(|job| progress(job, phrases)), style::ACCENT, None);
+    add(counted("badge.shelved", watch.shelves.len()), style::WARNING, Some(Action::Shelf));
+    let elsewhere = (watch.status.unacknowledged as usize).saturating_sub(watch.new_faults().len());
+    add(counted("badge.elsewhere", elsewhere).filter(|_| !watch.area.is_empty()), style::WARNING, Some(Action::Area));
+    let looking = matches!(watch.link, Some(Link::Up { access: Access::Look, .. }));
+    add(looking.then(|| phrases.get("badge.look-only").to_owned()), style::FAINT, None);
+    badges
+}
+
+fn progress(job: &Job, phrases: &Phrases) -> String {
+    let name = phrases.get(&job.name);
+    let share = job.done as f32 / job.total.max(1) as f32;
+    match job.total {
+        0 => format!("{name} {}", job.done),
+        _ => format!("{name} {} {}", chart::gauge(share, 8), text::percent(share.min(1.0))),
+    }
+}
