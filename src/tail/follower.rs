@@ -60,7 +60,7 @@ impl Tail {
                 }
             }
             changed.clear();
-            if self.poll(now, &mut |scope| watch.cover(scope)).is_some_and(|batch| !deliver(batch)) {
+            if self.poll(now, &mut |folder| watch.cover(folder)).is_some_and(|batch| !deliver(batch)) {
                 return;
             }
             if self.is_busy() {

@@ -17,7 +17,7 @@ mod source;
 mod tests;
 mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -29,7 +29,6 @@ pub use source::{Source, SourceState, SourceStatus};
 use crate::alarm::{Alarm, Lexicon, Unread};
 use feed::Feed;
 use ledger::Ledger;
-use scope::Scope;
 
 /// Batches must be stored in order, each with its pieces and checkpoints in one commit.
 #[derive(Debug, Default)]
@@ -86,7 +85,7 @@ impl Tail {
     }
 
     /// Gives each source a turn, so that one with a long backlog does not hold up the others.
-    fn poll(&mut self, now: Instant, watch: &mut impl FnMut(&Scope)) -> Option<Batch> {
+    fn poll(&mut self, now: Instant, watch: &mut impl FnMut(&Path)) -> Option<Batch> {
         let mut pieces = Vec::new();
         for feed in &mut self.feeds {
             feed.turn(now, &mut self.ledger, watch, &mut pieces);

@@ -25,7 +25,7 @@ pub enum Member {
 
 pub struct Scope {
     /// The folder to list and watch.
-    pub root: PathBuf,
+    root: PathBuf,
     /// `None` when the source is the whole folder.
     pattern: Option<Pattern>,
     depth: usize,
@@ -77,6 +77,10 @@ impl Scope {
         walk.filter_entry(|entry| {
             !entry.file_type().is_dir() || entry.depth() == 0 || self.member(entry.path()).is_some()
         })
+    }
+
+    pub fn enters(&self, folder: &DirEntry) -> bool {
+        folder.depth() < self.depth
     }
 
     fn leaves_out(&self, path: &Path) -> bool {

@@ -1,15 +1,14 @@
 //! Change events, which only wake the follower early. Shares send none, and any failure here costs only delay.
 
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 use crossbeam_channel::{Receiver, bounded};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustc_hash::FxHashMap;
-
-use super::scope::Scope;
 
 pub const QUEUE: usize = 16 * 1024;
 
@@ -17,11 +16,9 @@ pub struct Watch {
     pub changed: Receiver<PathBuf>,
     overflowed: Arc<AtomicBool>,
     watcher: Option<RecommendedWatcher>,
-    /// Each watched folder's inode and birth, and whether the folders under it are watched.
-    watched: FxHashMap<PathBuf, (Identity, bool)>,
+    /// Each watched folder's inode and birth.
+    watched: FxHashMap<PathBuf, (u64, Option<SystemTime>)>,
 }
-
-type Identity = (u64, Option<std::time::SystemTime>);
 
 impl Watch {
     pub fn new() -> Self {
@@ -40,17 +37,16 @@ impl Watch {
         Self { changed, overflowed, watcher, watched: FxHashMap::default() }
     }
 
-    /// Watches the scope's folder, and again if another has taken its place.
-    pub fn cover(&mut self, scope: &Scope) {
-        let (Some(watcher), Ok(folder)) = (&mut self.watcher, scope.root.metadata()) else { return };
-        let identity = (folder.ino(), folder.created().ok());
-        let known = self.watched.get(&scope.root).filter(|(known, _)| *known == identity);
-        if known.is_some_and(|&(_, deep)| deep || !scope.is_deep()) {
-            return;
-        }
-        let mode = if scope.is_deep() { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-        if watcher.watch(&scope.root, mode).is_ok() {
-            self.watched.insert(scope.root.clone(), (identity, scope.is_deep()));
+    /// Watches a folder, and again if another has taken its place. A recursive watch would `stat` every file under it.
+    pub fn cover(&mut self, folder: &Path) {
+        let (Some(watcher), Ok(found)) = (&mut self.watcher, folder.metadata()) else { return };
+        let identity = (found.ino(), found.created().ok());
+        if self.watched.get(folder) != Some(&identity) && watcher.watch(folder, RecursiveMode::NonRecursive).is_ok() {
+            self.watched.insert(folder.to_owned(), identity);
+            // Folders come and go by the day in some spools.
+            if self.watched.len().is_multiple_of(1024) {
+                self.watched.retain(|folder, _| folder.exists());
+            }
         }
     }
 

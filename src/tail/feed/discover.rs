@@ -42,9 +42,9 @@ impl Feed {
         self.next_listing = self.next_listing.min(now + PAUSES.0 / 20);
     }
 
-    pub(super) fn list(&mut self, now: Instant, ledger: &mut Ledger) {
+    pub(super) fn list(&mut self, now: Instant, ledger: &mut Ledger, watch: &mut impl FnMut(&Path)) {
         self.listings += 1;
-        let (found, listed, error) = self.walk();
+        let (found, listed, error) = self.walk(watch);
         if ledger.beginning(self.id).is_none() {
             let rotated = found.iter().filter(|(_, member, _)| *member == Member::Rotated);
             let rotated_ns = rotated.map(|(.., stamp)| stamp.modified_ns).max().unwrap_or(i64::MIN);
@@ -85,13 +85,17 @@ impl Feed {
     }
 
     /// The files that may have changed, how many names were listed, and the first error.
-    fn walk(&mut self) -> (Vec<(Name, Member, Stamp)>, u32, Option<String>) {
+    fn walk(&mut self, watch: &mut impl FnMut(&Path)) -> (Vec<(Name, Member, Stamp)>, u32, Option<String>) {
         let turns = (self.files.entries.len() / CHECKS_PER_LISTING + 1) as u64;
         let (mut found, mut listed, mut failure) = (Vec::new(), 0, None);
         for item in self.scope.walk() {
             listed += 1;
             let item = match item {
                 Ok(item) if !item.file_type().is_dir() => item,
+                Ok(folder) if self.scope.enters(&folder) => {
+                    watch(folder.path());
+                    continue;
+                }
                 Err(error) if error.io_error().is_some_and(|error| error.kind() != ErrorKind::NotFound) => {
                     failure.get_or_insert(error.to_string());
                     continue;

@@ -81,12 +81,11 @@ impl Feed {
         self.next_listing.min(self.next_tick)
     }
 
-    /// `watch` hears of the folder before it is listed, so that no new file falls between the two.
-    pub fn turn(&mut self, now: Instant, ledger: &mut Ledger, watch: &mut impl FnMut(&Scope), pieces: &mut Vec<Piece>) {
+    /// `watch` hears of each folder before it is listed, so that no new file falls between the two.
+    pub fn turn(&mut self, now: Instant, ledger: &mut Ledger, watch: &mut impl FnMut(&Path), pieces: &mut Vec<Piece>) {
         if now >= self.next_listing {
             self.scope = Scope::of(&self.source.path, self.left_out.clone());
-            watch(&self.scope);
-            self.list(now, ledger);
+            self.list(now, ledger, watch);
         }
         if now >= self.next_tick {
             self.files.tick(now);

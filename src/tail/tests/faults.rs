@@ -210,7 +210,7 @@ fn our_own_reads_raise_no_events() {
     let mut rig = Rig::new("");
     rig.write("a.log", line(0));
     let mut watch = Watch::new();
-    watch.cover(&Scope::of(rig.folder.path(), None));
+    watch.cover(rig.folder.path());
     assert_eq!(rig.look_for(3), [0]);
     // Events come in order, so any that reading raised would come before this one.
     rig.write("b.log", "");
