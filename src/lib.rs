@@ -18,6 +18,8 @@ pub mod classify;
 
 pub mod extract;
 
+pub mod graph;
+
 pub mod chat;
 
 pub mod sim;

@@ -1,0 +1,209 @@
+//! Past events as cases: what happened to which equipment, what it showed, and how it was dealt with.
+
+mod notes;
+mod record;
+mod similar;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub use notes::{Record, Subject};
+pub use record::Judged;
+pub use similar::{Clusters, Handling, Ranked, WeakPoint};
+
+use super::pages::Paged;
+use super::{Entity, Graph, Id, Kind, spelling};
+use crate::alarm::Time;
+use crate::event::{EventId, EventType};
+
+/// The clocks at a line's two ends can be many seconds apart.
+const FAR_END_MS: i64 = 30_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Case {
+    pub id: EventId,
+    pub time: Time,
+    /// Of its last opening or trip, in milliseconds.
+    pub end: i64,
+    pub kind: EventType,
+    /// It counts as a fault.
+    pub alerts: bool,
+    pub reviewed: bool,
+    /// False where a written record is all that there is.
+    pub logged: bool,
+    pub station: Id,
+    /// The breaker or the station where nothing names more.
+    pub equipment: Id,
+    pub breakers: Vec<Id>,
+    pub stuck: Vec<Id>,
+    /// The protection and signals that acted, and the phenomena in its record; in order of id.
+    pub phenomena: Vec<Id>,
+    pub closing: Option<Closing>,
+    pub cause: Option<Id>,
+    /// The document that describes it.
+    pub source: Option<Id>,
+    pub ticks: Vec<Tick>,
+}
+
+impl Case {
+    /// Whether what opened stayed open.
+    pub fn lasts(&self) -> bool {
+        !matches!(self.kind, EventType::LineReclosed | EventType::EarthFault)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Closing {
+    pub cause: String,
+    pub handling: String,
+    pub by: String,
+    pub at: Time,
+}
+
+/// A step of the plan that was done. It is known by its text, as the plan may change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    pub step: String,
+    pub by: String,
+    pub at: Time,
+}
+
+/// An empty list or `None` lets everything through.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Any of these stations, pieces of equipment, breakers, phenomena or causes.
+    pub about: Vec<Id>,
+    pub since: Option<i64>,
+    /// Exclusive.
+    pub until: Option<i64>,
+    pub types: Vec<EventType>,
+    /// Of the equipment.
+    pub kinds: Vec<Kind>,
+    pub kv: Option<f32>,
+    pub faults_only: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Cases {
+    slots: Paged<Option<Case>>,
+    free: Vec<usize>,
+    by_id: FxHashMap<EventId, usize>,
+    by_equipment: FxHashMap<Id, Vec<usize>>,
+}
+
+impl Cases {
+    pub fn new(pages: Vec<Vec<Option<Case>>>) -> Self {
+        let mut cases = Self { slots: Paged::new(pages), ..Self::default() };
+        cases.by_id.reserve(cases.slots.len());
+        (0..cases.slots.len()).for_each(|slot| cases.index(slot));
+        cases
+    }
+
+    pub fn take_changed(&mut self) -> Vec<(u64, Vec<Option<Case>>)> {
+        self.slots.take_changed()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Case> {
+        self.slots.iter().flatten()
+    }
+
+    /// Points every case at the entities that took the place of its own.
+    pub fn redirect(&mut self, twin: impl Fn(Id) -> Id) {
+        let moves = |case: &&Case| {
+            [&case.equipment].into_iter().chain(&case.breakers).chain(&case.stuck).any(|&id| twin(id) != id)
+        };
+        for id in self.iter().filter(moves).map(|case| case.id).collect::<Vec<_>>() {
+            let Some(mut case) = self.take(id) else { continue };
+            [&mut case.equipment]
+                .into_iter()
+                .chain(&mut case.breakers)
+                .chain(&mut case.stuck)
+                .for_each(|id| *id = twin(*id));
+            self.put(case);
+        }
+    }
+
+    fn get(&self, id: EventId) -> Option<&Case> {
+        self.slots[*self.by_id.get(&id)?].as_ref()
+    }
+
+    /// For changes that leave its id and equipment alone.
+    fn edit(&mut self, id: EventId) -> Option<&mut Case> {
+        self.slots.edit(*self.by_id.get(&id)?).as_mut()
+    }
+
+    fn of(&self, equipment: Id) -> impl Iterator<Item = &Case> {
+        self.by_equipment.get(&equipment).into_iter().flatten().filter_map(|&slot| self.slots[slot].as_ref())
+    }
+
+    fn put(&mut self, case: Case) {
+        let slot = self.free.pop().unwrap_or_else(|| self.slots.push(None));
+        *self.slots.edit(slot) = Some(case);
+        self.index(slot);
+    }
+
+    fn take(&mut self, id: EventId) -> Option<Case> {
+        let slot = self.by_id.remove(&id)?;
+        let case = self.slots.edit(slot).take()?;
+        self.by_equipment.entry(case.equipment).or_default().retain(|&other| other != slot);
+        self.free.push(slot);
+        Some(case)
+    }
+
+    fn index(&mut self, slot: usize) {
+        let Some(case) = &self.slots[slot] else { return self.free.push(slot) };
+        self.by_id.insert(case.id, slot);
+        self.by_equipment.entry(case.equipment).or_default().push(slot);
+    }
+}
+
+impl Graph {
+    pub fn case(&self, id: EventId) -> Option<&Case> {
+        self.cases.get(id)
+    }
+
+    /// Newest first.
+    pub fn cases(&self, filter: &Filter) -> Vec<&Case> {
+        let mut found: Vec<(i64, &Case)> = self.matching(filter).map(|case| (-case.time.millis, case)).collect();
+        found.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.id.cmp(&b.1.id)));
+        found.into_iter().map(|(_, case)| case).collect()
+    }
+
+    /// The same fault as the station at the line's other end saw it.
+    pub fn far_end(&self, case: &Case) -> Option<&Case> {
+        let line = &self[case.equipment];
+        let apart = |other: &Case| (other.time.millis - case.time.millis).abs();
+        let same_line = |other: &Entity| {
+            let by_name = line.wiring.is_none() || other.wiring.is_none();
+            by_name && other.kind == Kind::Line && other.key == line.key && spelling::same_level(line.kv, other.kv)
+        };
+        let near = self.cases.iter().filter(|other| line.kind == Kind::Line && apart(other) <= FAR_END_MS);
+        let others = near.filter(|other| other.station != case.station && other.logged && other.alerts == case.alerts);
+        others
+            .filter(|other| other.equipment == case.equipment || same_line(&self[other.equipment]))
+            .min_by_key(|other| apart(other))
+    }
+
+    fn matching(&self, filter: &Filter) -> impl Iterator<Item = &Case> {
+        let by_phenomenon =
+            filter.about.iter().any(|&id| matches!(self[id].kind, Kind::Protection | Kind::Signal | Kind::Phenomenon));
+        let by_breaker = filter.about.iter().any(|&id| self[id].kind.is_switch());
+        let is_about = move |case: &Case| {
+            let named = |ids: &[Id]| ids.iter().any(|id| filter.about.contains(id));
+            named(&[case.station, case.equipment])
+                || named(case.cause.as_slice())
+                || by_breaker && (named(&case.breakers) || named(&case.stuck))
+                || by_phenomenon && named(&case.phenomena)
+        };
+        let level = |case: &Case| self[case.equipment].kv.or_else(|| self[*case.breakers.first()?].kv);
+        self.cases.iter().filter(move |case| {
+            (case.alerts || !filter.faults_only)
+                && filter.since.is_none_or(|since| case.time.millis >= since)
+                && filter.until.is_none_or(|until| case.time.millis < until)
+                && (filter.about.is_empty() || is_about(case))
+                && (filter.types.is_empty() || filter.types.contains(&case.kind))
+                && (filter.kinds.is_empty() || filter.kinds.contains(&self[case.equipment].kind))
+                && (filter.kv.is_none() || level(case).is_some_and(|kv| spelling::same_level(filter.kv, Some(kv))))
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! Turns each stored event into a case.
+
+use super::Case;
+use crate::alarm::{Alarm, Role, State};
+use crate::event::{Event, EventId, EventType};
+use crate::graph::{Graph, Id, Kind, Position};
+
+const MOST_PHENOMENA: usize = 40;
+
+/// What the classifier and the operators made of an event.
+pub struct Judged<'a> {
+    pub kind: &'a EventType,
+    /// It counts as a fault.
+    pub alerts: bool,
+    pub reviewed: bool,
+    /// An operator may have corrected the event's own.
+    pub equipment: &'a str,
+}
+
+impl Graph {
+    /// Adds the event, or brings its case up to date. What people wrote on it stays.
+    pub fn record(&mut self, event: &Event, judged: &Judged) {
+        let station = self.ensure(Kind::Station, &event.station, None);
+        let [breakers, stuck] = [&event.breakers, &event.stuck].map(|numbers| {
+            numbers
+                .iter()
+                .map(|number| self.breaker(station, None, bay_name(event, number), number))
+                .collect::<Vec<_>>()
+        });
+        let equipment = self.subject_of(event, judged.equipment, station, &breakers, &stuck);
+        let unnumbered = breakers.is_empty() && event.alarms.iter().any(|alarm| alarm.signal().is_opening());
+        let sole = || {
+            if self[equipment].kind.is_switch() { Some(equipment) } else { self.sole_breaker(equipment, station, "") }
+        };
+        let breakers = if unnumbered { sole().into_iter().collect() } else { breakers };
+        let shows = |alarm: &&Alarm| {
+            alarm.signal().state == State::On && !matches!(alarm.signal().role, Role::Notice | Role::Limit)
+        };
+        let mut signals: Vec<_> = event.alarms.iter().filter(shows).map(Alarm::signal).collect();
+        signals.sort_by_key(|signal| (signal.role, &signal.wording));
+        signals.dedup_by_key(|signal| &signal.wording);
+        let mut phenomena: Vec<Id> =
+            signals.into_iter().take(MOST_PHENOMENA).filter_map(|signal| self.signal(signal)).collect();
+        phenomena.sort_unstable();
+        phenomena.dedup();
+        let last = event.alarms.iter().rfind(|alarm| alarm.signal().is_opening() || alarm.signal().is_trip());
+        let last = last.map_or(event.time, |alarm| alarm.time);
+        // Within one whole second, a log may list the reclose after the trip that ended it.
+        if *judged.kind == EventType::LineRecloseFailed && last.is_known() {
+            for &breaker in &breakers {
+                let tagged = self[breaker].position.is_some_and(|position| position.tagged);
+                self.report_position(breaker, Position { state: State::Open, since: last, tagged, closed_at: None });
+            }
+        }
+        let case = Case {
+            end: last.millis,
+            alerts: judged.alerts,
+            reviewed: judged.reviewed,
+            logged: true,
+            breakers,
+            stuck,
+            phenomena,
+            ..Case::unlogged(event.id, event.time, judged.kind.clone(), station, equipment)
+        };
+        let earlier = self.cases.take(event.id);
+        let written = self.nearest(&case, |other| !other.logged && (case.alerts || other.source.is_none()));
+        let written = written.and_then(|id| self.cases.take(id));
+        self.cases.put(case);
+        earlier.into_iter().chain(written).for_each(|notes| self.inherit(event.id, notes));
+    }
+
+    /// Drops an event that regrouping replaced. What people wrote on it passes to its successor.
+    pub fn forget(&mut self, id: EventId) {
+        let Some(case) = self.cases.take(id).filter(|case| case.closing.is_some() || !case.ticks.is_empty()) else {
+            return;
+        };
+        match self.nearest(&case, |other| other.logged && other.closing.is_none()) {
+            Some(successor) => self.inherit(successor, case),
+            None => self.cases.put(Case {
+                logged: false,
+                alerts: case.alerts && case.closing.is_some(),
+                breakers: Vec::new(),
+                ..case
+            }),
+        }
+    }
+
+    fn subject_of(&mut self, event: &Event, name: &str, station: Id, breakers: &[Id], stuck: &[Id]) -> Id {
+        let corrected = name != event.equipment;
+        let breaker = stuck.first().or(breakers.first()).copied().filter(|_| !corrected);
+        let kv = event.kv.map(f32::from).filter(|_| !corrected);
+        let kind = match Kind::of_name(name) {
+            Some(kind) if corrected || kind.is_switch() => Some(kind),
+            _ => Kind::of_equipment(event.kind),
+        };
+        match kind {
+            Some(Kind::Bus)
+                if self.resolve(Kind::Bus, name, Some(station), kv, |bus| bus.wiring.is_some()).is_none() =>
+            {
+                let bus = self.common_bus(breakers).filter(|_| !corrected && breakers.len() > 1);
+                bus.unwrap_or_else(|| self.equipment(station, Kind::Bus, name, kv, breaker))
+            }
+            Some(kind) if !kind.is_switch() && !name.is_empty() => self.equipment(station, kind, name, kv, breaker),
+            _ if corrected => self.ensure(kind.unwrap_or(Kind::Device), name, Some(station)),
+            _ => {
+                let breaker = breaker.or_else(|| self.known_breaker(station, name, ""));
+                let named = breaker.or_else(|| self.get(Kind::Device, name, Some(station)));
+                named.map_or(station, |id| self.equipment_of(id).unwrap_or(id))
+            }
+        }
+    }
+}
+
+/// What the event's lines call the bay of that breaker.
+fn bay_name<'a>(event: &'a Event, number: &str) -> &'a str {
+    let mut bays = event.alarms.iter().map(|alarm| &alarm.signal().bay);
+    bays.find(|bay| bay.breaker == number && !bay.name.is_empty()).map_or("", |bay| &bay.name)
+}
