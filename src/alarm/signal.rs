@@ -68,6 +68,16 @@ pub enum Side {
     Low,
 }
 
+impl Side {
+    pub fn letters(self) -> &'static str {
+        match self {
+            Self::High => "HV",
+            Self::Middle => "MV",
+            Self::Low => "LV",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {

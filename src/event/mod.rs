@@ -1,13 +1,27 @@
 //! Groups a station's alarms into events, and holds the expert rules for their types.
 
+mod bays;
+mod chatter;
+mod course;
+mod describe;
+mod episode;
+mod facts;
+mod group;
+mod join;
 mod kind;
+mod rules;
+mod windows;
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use facts::Fact;
+pub use group::{Grouping, NoGrid, Regrouped, Topology, group, regroup};
 pub use kind::EventType;
+pub use rules::{Expected, Rules};
+pub use windows::{Arrival, Windows};
 
 use crate::alarm::{Alarm, Equipment, Time};
 

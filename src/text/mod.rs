@@ -8,6 +8,7 @@ mod fold;
 mod harmless;
 mod period;
 mod phrases;
+mod segment;
 pub mod table;
 
 pub use cursor::{Cursor, half_width, is_han};
@@ -17,3 +18,4 @@ pub use fold::{fold, fold_into, fold_name};
 pub use harmless::harmless;
 pub use period::Period;
 pub use phrases::{Lang, Phrases};
+pub use segment::Segmenter;

@@ -1,0 +1,165 @@
+//! Weighs the network's answer against the rules and past corrections.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use once_cell::sync::OnceCell;
+use rustc_hash::FxHashMap;
+
+use super::network::Network;
+use super::tokens::{placed_tokens, tokens};
+use super::{DecidedBy, Memory, Verdict};
+use crate::assets::Assets;
+use crate::event::{Event, EventType, Fact, Rules};
+use crate::text::Segmenter;
+
+pub static SHIPPED: &[u8] = include_bytes!("../../models/events.onnx");
+
+/// Below this the network's answer is a guess, and the verdict is `unknown`.
+const LEAST_CONFIDENCE: f32 = 0.5;
+/// Below this an operator should look. It is also what the network needs to name a fault on unknown signals alone.
+const SURE: f32 = 0.9;
+/// A rule rests on its signals being read rightly, so it is never certain.
+const RULE_CONFIDENCE: f32 = 0.9;
+const MOST_CACHED_ANSWERS: usize = 20_000;
+
+pub struct Classifier {
+    rules: Rules,
+    assets: Assets,
+    path: Option<PathBuf>,
+    /// Loaded by the first event, as many commands meet none.
+    model: OnceCell<(Network, Segmenter)>,
+    /// Most events read exactly like an earlier one.
+    answers: Mutex<FxHashMap<u128, Arc<[f32]>>>,
+}
+
+impl Classifier {
+    /// With no path, the shipped model.
+    pub fn load(assets: &Assets, model: Option<&Path>) -> Result<Self> {
+        let (path, answers) = (model.map(Path::to_owned), Mutex::default());
+        Ok(Self { rules: Rules::load(assets)?, assets: assets.clone(), path, model: OnceCell::new(), answers })
+    }
+
+    pub fn with_network(assets: &Assets, network: Network) -> Result<Self> {
+        Ok(Self { model: with_segmenter(assets, network)?.into(), ..Self::load(assets, None)? })
+    }
+
+    /// Loads the model now, and so says whether it is sound.
+    pub fn network(&self) -> Result<&Network> {
+        Ok(&self.model()?.0)
+    }
+
+    fn model(&self) -> Result<&(Network, Segmenter)> {
+        self.model.get_or_try_init(|| {
+            let network = match &self.path {
+                None => Network::from_bytes(SHIPPED)?,
+                Some(path) => {
+                    let read = || Network::from_bytes(&std::fs::read(path)?);
+                    read().with_context(|| format!("cannot use the model {}", path.display()))?
+                }
+            };
+            with_segmenter(&self.assets, network)
+        })
+    }
+
+    pub fn version(&self) -> Result<&str> {
+        Ok(self.network()?.version())
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn verdict(&self, event: &Event, memory: &Memory) -> Result<Verdict> {
+        let (network, segmenter) = self.model()?;
+        let shares = self.probabilities(network, &tokens(event, segmenter))?;
+        let mut likeliest: Vec<(EventType, f32)> =
+            network.types().iter().cloned().zip(shares.iter().copied()).collect();
+        likeliest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let share =
+            |kind: &EventType| likeliest.iter().find(|(other, _)| other == kind).map_or(0.0, |(_, share)| *share);
+        let (model_type, best) = likeliest.first().cloned().context("the model knows no event type")?;
+        let rule_type = self.rules.decide(event);
+        let (is_proved, shows_trip) = (event.proves_trip(), event.shows_trip());
+
+        let remembered = memory.recall(event);
+        let silences = |kind: &EventType| {
+            is_proved && !kind.is_fault() && rule_type.as_ref() != Some(kind) && *kind != EventType::Unknown
+        };
+        // The rules know nothing of a site's own types, nor of wording that only the network has learnt.
+        let outranks_rule = best >= SURE
+            && model_type.is_fault()
+            && match &rule_type {
+                Some(EventType::Unknown) => {
+                    !event.unknown_wordings().is_empty() && event.shows(Fact::Opened) && !is_proved
+                }
+                Some(kind) => kind.is_fault() && matches!(model_type, EventType::Site(_)),
+                None => false,
+            };
+        let needed = if is_proved || !model_type.is_fault() { LEAST_CONFIDENCE } else { SURE };
+        let is_credible = best >= needed && (model_type.is_fault() || !shows_trip || !is_proved && best >= SURE);
+        let (kind, confidence, decided_by) = match (remembered, &rule_type) {
+            (Some(kind), _) if !silences(kind) => (kind.clone(), 1.0, DecidedBy::Memory),
+            (_, Some(kind)) if *kind == model_type => (kind.clone(), best, DecidedBy::Model),
+            (_, Some(kind)) if !outranks_rule => (kind.clone(), share(kind).max(RULE_CONFIDENCE), DecidedBy::Rule),
+            _ if is_credible => (model_type.clone(), best, DecidedBy::Model),
+            _ => (EventType::Unknown, 1.0 - best, DecidedBy::Model),
+        };
+        let is_doubtful = decided_by == DecidedBy::Rule || confidence < SURE || kind == EventType::Unknown;
+        likeliest.truncate(3);
+        Ok(Verdict {
+            alerts: kind.is_fault() || kind == EventType::Unknown && (shows_trip || model_type.is_fault()),
+            needs_review: is_doubtful || remembered.is_some_and(|remembered| *remembered != kind),
+            kind,
+            confidence,
+            decided_by,
+            model_type,
+            likeliest,
+            rule_type,
+        })
+    }
+
+    fn probabilities(&self, network: &Network, lines: &[Vec<String>]) -> Result<Arc<[f32]>> {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        std::hash::Hash::hash(lines, &mut hasher);
+        let (key, answers) = (hasher.digest128(), || self.answers.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(known) = answers().get(&key) {
+            return Ok(known.clone());
+        }
+        let shares: Arc<[f32]> = network.probabilities(lines)?.into();
+        let mut answers = answers();
+        if answers.len() >= MOST_CACHED_ANSWERS {
+            answers.clear();
+        }
+        answers.insert(key, shares.clone());
+        Ok(shares)
+    }
+
+    /// For each of the event's lines, from 0 to 1, how far the odds of `kind` fall without it and its like.
+    pub fn weights(&self, event: &Event, kind: &EventType) -> Result<Vec<f32>> {
+        let (network, segmenter) = self.model()?;
+        let mut weights = vec![0.0; event.alarms.len()];
+        let Some(output) = network.types().iter().position(|known| known == kind) else { return Ok(weights) };
+        let lines = placed_tokens(event, segmenter);
+        let log_odds = |left_out: Option<usize>| -> Result<f32> {
+            let meaning = |at: usize| (&event.alarms[at].signal().wording, event.alarms[at].signal().state);
+            let kept = lines.iter().filter(|(at, _)| Some(meaning(*at)) != left_out.map(meaning));
+            let shares = network.probabilities(&kept.map(|(_, bag)| bag.clone()).collect::<Vec<_>>())?;
+            let others: f32 = shares.iter().enumerate().filter(|(at, _)| *at != output).map(|(_, share)| share).sum();
+            Ok((shares[output].max(1e-12) / others.max(1e-12)).ln())
+        };
+        let whole = log_odds(None)?;
+        for (at, _) in &lines {
+            weights[*at] = (whole - log_odds(Some(*at))?).max(0.0);
+        }
+        let heaviest = weights.iter().copied().fold(f32::EPSILON, f32::max);
+        Ok(weights.into_iter().map(|weight| weight / heaviest).collect())
+    }
+}
+
+fn with_segmenter(assets: &Assets, network: Network) -> Result<(Network, Segmenter)> {
+    let mut segmenter = Segmenter::load(assets)?;
+    network.words().iter().for_each(|word| segmenter.add_word(word));
+    Ok((network, segmenter))
+}

@@ -1,0 +1,82 @@
+//! What a breaker did after it tripped: stayed open, reclosed, or reclosed and tripped again.
+//!
+//! Lines get lost, come twice with different stamps, and fall in any order within a whole second, so no one line settles it.
+
+use super::episode::SETTLED_MS;
+use crate::alarm::{Alarm, Role, State};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Course {
+    StayedOpen,
+    Reclosed,
+    TrippedAgain,
+    /// The lines fit more than one.
+    Unclear,
+}
+
+pub fn course(lines: &[Alarm]) -> Course {
+    let Some(start) = lines.iter().find(|line| line.signal().is_trip() || line.signal().is_opening()) else {
+        return Course::Unclear;
+    };
+    let lines = &lines[lines.partition_point(|line| line.time.millis < start.time.millis)..];
+    let times = |test: &dyn Fn(&Alarm) -> bool| -> Vec<i64> {
+        lines.iter().filter(|line| test(line)).map(|line| line.time.millis).collect()
+    };
+    let openings = times(&|line| line.signal().is_opening());
+    let recloses = times(&|line| line.signal().acts(Role::Reclose));
+    let accelerated = times(&|line| line.signal().acts(Role::Accelerated));
+    let opened = openings.first().copied().unwrap_or(start.time.millis);
+    let closings = times(&|line| {
+        let (signal, at) = (line.signal(), line.time.millis);
+        // A close that is commanded, or long after, is a person's. One before the trip is the trial that caused it.
+        let is_automatic = recloses.iter().any(|reclose| (at - reclose).abs() <= SETTLED_MS)
+            || at - opened <= SETTLED_MS && (at > opened || at == opened && accelerated.is_empty());
+        signal.is_closing() && !signal.commanded && is_automatic
+    });
+
+    let Some(reclosed) = recloses.iter().chain(&closings).copied().min() else {
+        let again = accelerated.iter().any(|&at| at > opened + 250) && accelerated.first() > Some(&opened);
+        return if again { Course::TrippedAgain } else { Course::StayedOpen };
+    };
+    if !accelerated.is_empty() {
+        return Course::TrippedAgain;
+    }
+    let is_second = |at: usize| {
+        lines[..at].iter().any(|earlier| earlier.point == lines[at].point && earlier.time != lines[at].time)
+    };
+    let is_after = |line: &Alarm| line.time.millis >= reclosed && line.time.millis > start.time.millis;
+    let is_new_wording = |line: &Alarm| {
+        !lines.iter().any(|first| {
+            !is_after(first) && first.signal().is_trip() && first.signal().wording == line.signal().wording
+        })
+    };
+    let after = || (0..lines.len()).filter(|&at| is_after(&lines[at]));
+    let tripped_again = after().any(|at| lines[at].signal().is_trip() && (is_second(at) || is_new_wording(&lines[at])));
+    let last_opening = after().rfind(|&at| lines[at].signal().is_opening() && (tripped_again || is_second(at)));
+
+    if let Some(at) = last_opening {
+        // A late copy of the opening is followed by a late copy of the close.
+        let (time, point) = (lines[at].time.millis, &lines[at].point);
+        let count = |point| {
+            let mut stamps = times(&|line| line.point == point);
+            stamps.dedup();
+            stamps.len()
+        };
+        let closes_after = |later: &Alarm| {
+            let is_later = later.time.millis > time || later.time.millis == time && !tripped_again;
+            later.signal().is_closing() && is_later && count(later.point.clone()) >= count(point.clone())
+        };
+        let is_first =
+            openings.iter().all(|&other| other >= reclosed) && closings.iter().all(|&close| close <= time + 500);
+        let is_copy = !is_first && lines.iter().any(closes_after);
+        return if is_copy { Course::Reclosed } else { Course::TrippedAgain };
+    }
+    let left_open_position =
+        after().any(|at| lines[at].signal().role == Role::Breaker && lines[at].signal().state == State::NotOpen);
+    let recharged = after().any(|at| lines[at].signal().acts(Role::Mechanism));
+    match (closings.is_empty() && !left_open_position, tripped_again) {
+        (false, false) => Course::Reclosed,
+        (true, false) if !recharged => Course::StayedOpen,
+        _ => Course::Unclear,
+    }
+}

@@ -1,0 +1,178 @@
+//! From one station's lines to its events.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::bays::Bays;
+use super::chatter::{Chatter, is_bare};
+use super::describe::describe;
+use super::join::Joining;
+use super::{Event, episode};
+use crate::alarm::{Alarm, Bay};
+
+/// How far [`regroup`] looks for a quiet moment. Chatter ends at midnight, so one day's reach is enough.
+const FURTHEST_MS: i64 = 2 * 86_400_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Grouping {
+    /// How far either side of an opening its lines can be.
+    pub window_s: u32,
+    /// The longest pause in a breaker's chatter.
+    pub chatter_s: u32,
+}
+
+impl Default for Grouping {
+    fn default() -> Self {
+        Self { window_s: 15, chatter_s: 1800 }
+    }
+}
+
+impl Grouping {
+    pub fn window_ms(&self) -> i64 {
+        i64::from(self.window_s) * 1000
+    }
+
+    pub fn chatter_ms(&self) -> i64 {
+        i64::from(self.chatter_s) * 1000
+    }
+
+    /// Triggers further apart than this share no line.
+    pub fn reach_ms(&self) -> i64 {
+        2 * self.window_ms()
+    }
+
+    /// Whether the event's window has closed, by its station's clock.
+    pub fn is_settled(&self, event: &Event, station_now_ms: i64) -> bool {
+        let last = event.alarms.iter().rfind(|line| line.signal().is_trigger()).map_or(event.time, |line| line.time);
+        station_now_ms > last.millis + self.window_ms()
+    }
+}
+
+/// What a grid model can add where names do not say.
+pub trait Topology {
+    /// The equipment that a breaker switches.
+    fn bay_of(&self, station_key: &str, breaker: &str) -> Option<Bay>;
+    /// Whether a breaker borders on the equipment with that [`Bay::key`].
+    fn is_on(&self, station_key: &str, breaker: &str, equipment_key: &str) -> Option<bool>;
+}
+
+pub struct NoGrid;
+
+impl Topology for NoGrid {
+    fn bay_of(&self, _: &str, _: &str) -> Option<Bay> {
+        None
+    }
+
+    fn is_on(&self, _: &str, _: &str, _: &str) -> Option<bool> {
+        None
+    }
+}
+
+/// The events in one station's lines, in time order. Lines with the same stamp keep their order.
+pub fn group(lines: &[Alarm], grouping: &Grouping, grid: &dyn Topology) -> Vec<Event> {
+    let mut sorted = std::borrow::Cow::from(lines);
+    if !lines.is_sorted_by_key(|line| line.time.millis) {
+        sorted.to_mut().sort_by_key(|line| line.time.millis);
+    }
+    let (mut events, mut chatter) = (Vec::new(), Chatter::default());
+    for run in runs(&sorted, grouping) {
+        for event in group_run(&sorted[run], grouping, grid) {
+            chatter.push(event, grouping.chatter_ms(), &mut events);
+        }
+    }
+    chatter.release(i64::MAX, 0, &mut events);
+    events.sort_by_key(|event| (event.time.millis, event.id));
+    events
+}
+
+/// Each run of triggers within reach of one another, with the lines around it.
+fn runs(lines: &[Alarm], grouping: &Grouping) -> Vec<Range<usize>> {
+    let triggers: Vec<i64> =
+        lines.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis).collect();
+    let place = |millis: i64| lines.partition_point(|line| line.time.millis < millis);
+    let around =
+        |run: &[i64]| place(run[0] - grouping.window_ms())..place(run[run.len() - 1] + grouping.window_ms() + 1);
+    triggers.chunk_by(|a, b| b - a <= grouping.reach_ms()).map(around).collect()
+}
+
+/// The events of one run, before chatter is folded.
+pub fn group_run(lines: &[Alarm], grouping: &Grouping, grid: &dyn Topology) -> Vec<Event> {
+    let window = grouping.window_ms();
+    let bays = Bays::resolve(lines, grid);
+    let (episodes, loose) = episode::cut(lines, &bays, window);
+    let joined = Joining { lines, bays: &bays, grid, window }.join(episodes, &loose);
+    let event = |places: Vec<usize>| describe(places.into_iter().map(|at| lines[at].clone()).collect(), grid);
+    let mut events: Vec<Event> = joined.into_iter().filter_map(event).collect();
+    events.sort_by_key(|event| (event.time.millis, event.id));
+    // Two events of one bay can begin in the same whole second.
+    for at in 1..events.len() {
+        while events[..at].iter().rev().take(64).any(|earlier| earlier.id == events[at].id) {
+            events[at].id.0 = events[at].id.0.wrapping_add(1);
+        }
+    }
+    events
+}
+
+/// The station's events whose times are in `from..=to`.
+pub struct Regrouped {
+    pub from: i64,
+    pub to: i64,
+    pub events: Vec<Event>,
+}
+
+/// Groups afresh all that lines in `from..=to` can affect. `fetch` gives one station's lines in a range, ends included.
+pub fn regroup(
+    mut from: i64,
+    mut to: i64,
+    grouping: &Grouping,
+    grid: &dyn Topology,
+    mut fetch: impl FnMut(i64, i64) -> Result<Vec<Alarm>>,
+) -> Result<Regrouped> {
+    let (reach, limits) = (grouping.reach_ms(), from - FURTHEST_MS..=to + FURTHEST_MS);
+    let mut margin = 4 * reach;
+    loop {
+        let (start, end) = (from - margin, to + margin);
+        let lines = fetch(start, end)?;
+        let mut events = group(&lines, grouping, grid);
+        // Anything that touches the range joins it, and a bare opening reaches as far as chatter does.
+        let span = |event: &Event| {
+            let mut triggers =
+                event.alarms.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis);
+            let first = triggers.next().unwrap_or(event.time.millis);
+            (first, triggers.next_back().unwrap_or(first))
+        };
+        let mut needed = reach + grouping.window_ms();
+        loop {
+            let before = (from, to);
+            for (first, last) in events.iter().map(span) {
+                if first <= to + reach && last >= from - reach {
+                    (from, to) = (from.min(first), to.max(last));
+                }
+            }
+            let inside = |event: &&Event| (from..=to).contains(&event.time.millis);
+            let opened: Vec<&String> = events.iter().filter(inside).flat_map(|event| &event.breakers).collect();
+            if !opened.is_empty() {
+                needed = grouping.chatter_ms() + 2 * reach;
+            }
+            let chained =
+                |event: &&Event| event.breakers.iter().any(|breaker| opened.contains(&breaker)) && is_bare(event);
+            for (first, last) in events.iter().filter(chained).map(span) {
+                if first <= to + grouping.chatter_ms() && last >= from - grouping.chatter_ms() {
+                    (from, to) = (from.min(first), to.max(last));
+                }
+            }
+            if before == (from, to) {
+                break;
+            }
+        }
+        let is_whole = from - needed >= start && to + needed <= end;
+        if is_whole || !limits.contains(&from) || !limits.contains(&to) {
+            events.retain(|event| (from..=to).contains(&event.time.millis));
+            return Ok(Regrouped { from, to, events });
+        }
+        margin = (2 * margin).max(needed + 4 * reach);
+    }
+}
