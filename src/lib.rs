@@ -30,6 +30,8 @@ pub mod hook;
 
 pub mod config;
 
+pub mod store;
+
 pub mod engine;
 
 pub mod tui;

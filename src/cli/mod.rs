@@ -1,11 +1,24 @@
 //! The command line: one file per command.
 
+mod backup;
 mod completions;
 mod context;
 mod entities;
+mod events;
+mod export;
+mod export_events;
 mod extract;
-pub mod input;
+mod filter;
+mod import;
+mod import_alarms;
+mod label;
 pub mod output;
+mod rebuild;
+mod restore;
+mod search;
+mod serve;
+mod session;
+mod status;
 
 use std::process::ExitCode;
 
@@ -13,6 +26,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 pub use context::Context;
+
+pub use crate::text::input;
 
 /// Turns power-grid SCADA alarm logs into classified events
 #[derive(Parser)]
@@ -32,6 +47,26 @@ enum Command {
     /// Train and score the models that find entities
     #[command(subcommand)]
     Entities(entities::Args),
+    /// Run the engine with no screen, for systemd
+    Serve(serve::Args),
+    /// Load files into the store. Loading the same thing twice changes nothing
+    Import(import::Args),
+    /// Print stored events
+    Events(events::Args),
+    /// Print stored alarm lines
+    Search(search::Args),
+    /// Verify or correct an event
+    Label(label::Args),
+    /// Print data for other tools
+    Export(export::Args),
+    /// Print what the store holds
+    Status(status::Args),
+    /// Write the whole store to an archive, even while the engine runs
+    Backup(backup::Args),
+    /// Fill the data folder from a backup
+    Restore(restore::Args),
+    /// Set a damaged index aside, and make it again from the journal and the blocks
+    Rebuild(rebuild::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -40,6 +75,16 @@ fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Extract(args) => extract::run(args, context),
         Command::Entities(args) => entities::run(args, context),
+        Command::Serve(args) => serve::run(args, context),
+        Command::Import(args) => import::run(args, context),
+        Command::Events(args) => events::run(args, context),
+        Command::Search(args) => search::run(args, context),
+        Command::Label(args) => label::run(args, context),
+        Command::Export(args) => export::run(args, context),
+        Command::Status(args) => status::run(args, context),
+        Command::Backup(args) => backup::run(args, context),
+        Command::Restore(args) => restore::run(args, context),
+        Command::Rebuild(args) => rebuild::run(args, context),
         Command::Completions(args) => completions::run(args, context),
     }
 }

@@ -33,6 +33,11 @@ impl Output {
         Ok(self.write_all(b"\n")?)
     }
 
+    /// A result that is JSON already.
+    pub fn json_text(&mut self, json: &str) -> Result<()> {
+        Ok(writeln!(self, "{json}")?)
+    }
+
     /// One or more lines of text, made harmless.
     pub fn line(&mut self, text: impl AsRef<str>) -> Result<()> {
         Ok(write_harmless(self, text.as_ref())?)

@@ -5,6 +5,7 @@ mod health;
 mod mistake;
 
 use std::env;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -13,6 +14,8 @@ use serde::Deserialize;
 pub use console::{Console, Theme};
 pub use health::HealthLimits;
 
+use crate::alarm::Zone;
+use crate::event::Grouping;
 use crate::hook::HookSettings;
 use crate::tail::Source;
 use crate::text::{Lang, read_text};
@@ -26,8 +29,13 @@ pub struct Config {
     pub data_dir: Option<PathBuf>,
     pub lang: Option<Lang>,
     pub assets: Option<PathBuf>,
+    /// Unix groups, by name or number.
+    pub operators: Option<String>,
+    pub viewers: Option<String>,
+    pub retention_days: Option<NonZeroU32>,
     #[serde(rename = "source")]
     pub sources: Vec<Source>,
+    pub grouping: Grouping,
     pub hook: HookSettings,
     pub health: HealthLimits,
     pub console: Console,
@@ -45,6 +53,21 @@ impl Config {
             };
         }
         Ok(config)
+    }
+
+    /// The zone of times that are typed, and of files that are under no source.
+    pub fn zone(&self) -> Zone {
+        self.sources.first().map(|source| source.zone).unwrap_or_default()
+    }
+
+    /// How to read a file that is named on the command line: as the configured source that it is under.
+    pub fn source_for(&self, path: &Path) -> Source {
+        let path = std::path::absolute(path).unwrap_or_default();
+        let holds = |source: &&Source| {
+            let glob = glob::Pattern::new(&source.path.to_string_lossy());
+            path.starts_with(&source.path) || glob.is_ok_and(|glob| glob.matches_path(&path))
+        };
+        self.sources.iter().find(holds).cloned().unwrap_or_else(|| Source { zone: self.zone(), ..Source::new(&path) })
     }
 
     /// Those that are written relative to the config file.

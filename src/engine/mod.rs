@@ -1,3 +1,106 @@
 //! Owns the store and the pipeline, behind one API of requests, replies and updates.
+//!
+//! One writer at a time changes the store, in batches (`write`, `acts`). Readers never wait for it.
+//! `intake` brings lines in, `events` keeps the events in step with them, `areas` is where each further
+//! feature plugs in, and `link` carries the API between processes.
 
 pub mod api;
+
+mod acts;
+mod areas;
+mod call;
+mod events;
+mod histogram;
+mod intake;
+mod jobs;
+mod link;
+mod meaning;
+mod owed;
+mod recovery;
+mod search;
+mod serve;
+mod shelves;
+mod subscribers;
+mod upkeep;
+mod write;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use crossbeam_channel::Receiver;
+
+pub use areas::Act;
+pub use call::{Call, Upload};
+pub use events::Change;
+pub use jobs::{Meter, Progress};
+pub use link::{Client, Part, run_service};
+pub use recovery::{Rebuilt, rebuild, restore};
+
+use crate::assets::Assets;
+use crate::config::Config;
+use crate::store::{Lock, Store};
+
+/// Where a client finds its engine, and what it starts one with.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub data_dir: PathBuf,
+    pub config: Config,
+    pub assets: Assets,
+    pub operator: Option<String>,
+}
+
+pub struct Engine {
+    pub config: Config,
+    pub assets: Assets,
+    pub areas: areas::Areas,
+    /// Has a message whenever more is owed to the `on_event` hook.
+    pub hook_wake: Receiver<()>,
+    hook_waker: crossbeam_channel::Sender<()>,
+    meaning: meaning::Meaning,
+    writer: write::Writer,
+    following: intake::Following,
+    jobs: jobs::Jobs,
+    /// Held while blocks are being rewritten.
+    rewriting: Mutex<()>,
+    subscribers: subscribers::Subscribers,
+    // Last, as dropping it lets the next host in.
+    pub store: Store,
+}
+
+impl Engine {
+    /// Finishes whatever the last host was stopped in the middle of.
+    fn open(lock: Lock, setup: &Setup) -> Result<Arc<Self>> {
+        let engine = Self::new(lock, setup)?;
+        engine.replay(&mut Err)?;
+        engine.group_ungrouped(&mut |_, _| Ok(()))?;
+        Ok(engine)
+    }
+
+    fn new(lock: Lock, setup: &Setup) -> Result<Arc<Self>> {
+        let store = Store::open(lock)?;
+        let (hook_waker, hook_wake) = crossbeam_channel::bounded(1);
+        Ok(Arc::new(Self {
+            config: setup.config.clone(),
+            assets: setup.assets.clone(),
+            areas: Default::default(),
+            hook_wake,
+            hook_waker,
+            meaning: Default::default(),
+            writer: write::Writer::open(&store)?,
+            following: Default::default(),
+            jobs: Default::default(),
+            rewriting: Default::default(),
+            subscribers: Default::default(),
+            store,
+        }))
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.store.folder().path()
+    }
+}
+
+fn now_ms() -> i64 {
+    chrono::Utc::now().timestamp_millis()
+}

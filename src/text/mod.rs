@@ -6,6 +6,7 @@ mod discover;
 pub mod document;
 mod fold;
 mod harmless;
+pub mod input;
 mod period;
 mod phrases;
 mod segment;

@@ -5,3 +5,4 @@ pub mod support;
 
 mod aiml;
 mod cli;
+mod engine;

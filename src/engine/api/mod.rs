@@ -12,7 +12,7 @@ pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stam
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
 pub use query::{Bucket, Cursor, Histogram, Query, Subject};
 pub use rows::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Found, LineId, UnreadRow};
-pub use state::{Access, Imported, Job, JobId, JobState, Link, Monitor, Status};
+pub use state::{Access, Imported, Job, JobId, JobState, Link, Monitor, Reading, Status};
 
 use crate::event::{EventId, EventType};
 
@@ -24,6 +24,8 @@ pub enum Request {
     Monitor { stations: Vec<String> },
     /// [`Reply::Events`].
     Events(Query),
+    /// [`Reply::EventsJson`].
+    EventsJson(Query),
     /// [`Reply::Event`]. An id that regrouping replaced still finds its event.
     Event(EventId),
     /// [`Reply::Alarms`], with that many of its station's lines either side of each match.
@@ -49,7 +51,7 @@ pub enum Request {
     /// [`Reply::Done`]: follow the configured sources and these absolute paths.
     Follow(Vec<std::path::PathBuf>),
     /// [`Reply::Imported`]. The client streams the files.
-    ImportAlarms,
+    ImportAlarms(Reading),
     /// [`Reply::Done`]. The engine streams the archive.
     Backup,
 }
@@ -62,8 +64,8 @@ impl Request {
                 Access::Look
             }
             Self::Context { .. } | Self::Histogram { .. } | Self::Unread { .. } => Access::Look,
-            Self::Types | Self::Stations => Access::Look,
-            Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms => Access::Operate,
+            Self::EventsJson(_) | Self::Types | Self::Stations => Access::Look,
+            Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
             Self::Follow(_) | Self::Backup => Access::Own,
         }
     }
@@ -75,6 +77,8 @@ pub enum Reply {
     Status(Status),
     Monitor(Box<Monitor>),
     Events(Vec<EventRow>),
+    /// Each with its lines, as the public JSON.
+    EventsJson(Vec<(Cursor, String)>),
     Event(Box<EventDetail>),
     Alarms(Vec<Found>),
     Histogram(Histogram),
@@ -92,6 +96,13 @@ pub enum Reply {
         what: String,
     },
     Imported(Imported),
+}
+
+impl Reply {
+    /// For a client that got another kind of reply than its request's.
+    pub fn unexpected(&self) -> anyhow::Error {
+        anyhow::anyhow!("the engine gave an answer of the wrong kind")
+    }
 }
 
 /// What the engine tells every subscriber, unasked.

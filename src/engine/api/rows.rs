@@ -66,6 +66,12 @@ pub struct UnreadRow {
     pub why: String,
 }
 
+impl std::fmt::Display for UnreadRow {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}: {}: {:.200}", self.file, self.number, self.why, self.text)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EventRow {
     pub id: EventId,

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{AlarmRow, EventRow, Shelf, UnreadRow};
+use crate::alarm::Format;
+use crate::tail::SourceState;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
@@ -19,6 +21,8 @@ pub struct Status {
     /// The process that runs the engine.
     pub pid: u32,
     pub consoles: usize,
+    /// Each followed source, and how it is doing.
+    pub sources: Vec<(String, SourceState)>,
     /// Why nothing can be stored just now, such as a full disk.
     pub trouble: Option<String>,
 }
@@ -74,6 +78,13 @@ pub enum JobState {
     Failed(String),
 }
 
+/// How to read the logs of an import.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub format: Format,
+    pub encoding: Option<String>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Imported {
     pub files: u64,
@@ -88,4 +99,16 @@ pub struct Imported {
     pub unread: Vec<UnreadRow>,
     /// Why each file that gave nothing was refused.
     pub refused: Vec<String>,
+}
+
+impl Imported {
+    pub fn add(&mut self, more: Self) {
+        self.files += more.files;
+        self.alarms += more.alarms;
+        self.known += more.known;
+        self.unparsed += more.unparsed;
+        self.events += more.events;
+        self.unread.extend(more.unread);
+        self.refused.extend(more.refused);
+    }
 }

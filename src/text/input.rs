@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::text::decode;
+use super::decode;
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")

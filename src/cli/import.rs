@@ -1,0 +1,23 @@
+//! `gridtail import`
+
+use anyhow::Result;
+
+use super::{Context, import_alarms};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    /// Store and classify alarm logs. Lines that are stored already are passed over
+    Alarms(import_alarms::Args),
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    match args.what {
+        What::Alarms(args) => import_alarms::run(args, context),
+    }
+}

@@ -1,0 +1,93 @@
+//! Where each area of the product plugs into the engine. Its requests are routed in `serve`.
+//!
+//! The hooks that take a batch run while the writer's lock is held: they must be quick, and must not write otherwise.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::api::{ActId, Stamp};
+use super::events::Handled;
+use super::shelves::Shelving;
+use super::{Change, Engine};
+use crate::alarm::{Alarm, Lexicon};
+use crate::event::{EventType, NoGrid, Topology};
+use crate::store::Batch;
+
+/// What the areas keep in memory. Every command opens the engine, so each loads only when it is first used.
+#[derive(Default)]
+pub struct Areas {}
+
+/// What the journal records. An act holds all that is needed to apply it to an index made afresh.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Act {
+    Undo(ActId),
+    Handle(Handled),
+    Shelve(Shelving),
+}
+
+impl Act {
+    /// The key of the phrase that names it, if it can be undone.
+    pub fn undo_phrase(&self) -> Option<&str> {
+        match self {
+            Self::Undo(_) => None,
+            Self::Handle(handled) => handled.phrase(),
+            Self::Shelve(shelving) => Some(shelving.phrase()),
+        }
+    }
+}
+
+/// Runs when the act is made, and again whenever the journal is replayed.
+pub fn apply(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Result<()> {
+    match act {
+        Act::Undo(undone) => engine.take_back(*undone, batch),
+        Act::Handle(handled) => handled.apply(engine, stamp, batch),
+        Act::Shelve(shelving) => shelving.apply(engine, stamp, batch),
+    }
+}
+
+/// `stamp` is that of the act that is undone.
+pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Result<()> {
+    match act {
+        Act::Handle(handled) => handled.revert(engine, stamp, batch),
+        Act::Shelve(shelving) => shelving.revert(engine, stamp, batch),
+        _ => Ok(()),
+    }
+}
+
+/// Newly stored lines, after the events that they changed.
+pub fn on_alarms(engine: &Engine, alarms: &[Alarm], _live: bool, batch: &mut Batch) -> Result<()> {
+    engine.note_stations(alarms, batch)
+}
+
+pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Result<()> {
+    engine.remember_corrections(changes, batch)?;
+    engine.owe_hooks(changes, batch)?;
+    Ok(())
+}
+
+/// Once a second while sources are followed, with no lock held.
+pub fn on_tick(engine: &Arc<Engine>) -> Result<()> {
+    engine.expire_shelves()?;
+    Ok(())
+}
+
+pub fn topology(_engine: &Engine) -> Result<Arc<dyn Topology + Send + Sync>> {
+    Ok(Arc::new(NoGrid))
+}
+
+/// The active model's file, or `None` for the shipped one.
+pub fn model(_engine: &Engine) -> Result<Option<PathBuf>> {
+    Ok(None)
+}
+
+pub fn teach(_engine: &Engine, _lexicon: &mut Lexicon) -> Result<()> {
+    Ok(())
+}
+
+pub fn site_types(_engine: &Engine) -> Result<Vec<EventType>> {
+    Ok(Vec::new())
+}

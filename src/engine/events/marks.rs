@@ -1,0 +1,246 @@
+//! What people did to events. A mark keeps the lines that it was about, and so finds its event after any regrouping.
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Stretch, line_key};
+use crate::alarm::{Alarm, Time};
+use crate::classify::DecidedBy;
+use crate::engine::Engine;
+use crate::engine::api::{Deed, EventRow, Label, Note, Stamp};
+use crate::event::{Event, EventId, EventType};
+use crate::store::{Batch, Key, Table, Words};
+use crate::text::fold_name;
+
+/// By station, time, act and event.
+const MARKS: Table<(Stamp, Mark, Option<String>)> = Table::new("mark");
+/// The stretch of time that each split, merge or made event spans, under the same key.
+const RESHAPED: Table<(i64, i64)> = Table::new("reshaped");
+
+/// One act, on one event or on many.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handled {
+    pub(super) marks: Vec<Mark>,
+    pub(super) note: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Mark {
+    pub deed: Deed,
+    pub event: EventId,
+    pub station_key: String,
+    pub millis: i64,
+    /// What gridtail said of the event then, and with which model.
+    pub was: EventType,
+    pub model: String,
+    pub alerted: bool,
+    pub showed_trip: bool,
+    /// Time, station, text and status.
+    pub lines: Vec<(Time, String, String, String)>,
+}
+
+/// A stored mark, with its lines understood.
+pub(super) struct Standing {
+    stamp: Stamp,
+    mark: Mark,
+    note: Option<String>,
+    lines: Vec<Alarm>,
+    keys: FxHashSet<(i64, u64)>,
+}
+
+impl Mark {
+    fn key(&self, stamp: &Stamp) -> Key {
+        Key::new().text(&self.station_key).time(self.millis).number(stamp.act).number(self.event.0)
+    }
+
+    fn reshapes(&self) -> bool {
+        matches!(self.deed, Deed::Split | Deed::Merged | Deed::Made)
+    }
+
+    fn span(&self) -> (i64, i64) {
+        let times = self.lines.iter().map(|(time, ..)| time.millis);
+        times.fold((self.millis, self.millis), |(from, to), time| (from.min(time), to.max(time)))
+    }
+}
+
+impl Handled {
+    pub fn phrase(&self) -> Option<&'static str> {
+        self.marks.first().map(|mark| mark.deed.phrase())
+    }
+
+    pub fn apply(&self, engine: &Engine, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
+        for mark in &self.marks {
+            batch.put(&MARKS, mark.key(stamp), &(stamp.clone(), mark.clone(), self.note.clone()))?;
+            if mark.reshapes() {
+                batch.put(&RESHAPED, mark.key(stamp), &mark.span())?;
+            }
+        }
+        self.regroup(engine, batch)
+    }
+
+    pub fn revert(&self, engine: &Engine, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
+        for mark in &self.marks {
+            batch.remove(&MARKS, mark.key(stamp));
+            batch.remove(&RESHAPED, mark.key(stamp));
+        }
+        self.regroup(engine, batch)
+    }
+
+    fn regroup(&self, engine: &Engine, batch: &mut Batch) -> Result<()> {
+        let stored = batch.lines();
+        self.marks.iter().try_for_each(|mark| {
+            let (from, to) = mark.span();
+            engine.regroup(
+                &Stretch { station_key: &mark.station_key, from, to, stored: &stored, fresh: &[] },
+                Cause::History,
+                batch,
+            )
+        })
+    }
+}
+
+/// The stretch, widened to take in whole any reshaping that it touches.
+pub(super) fn widen(station_key: &str, (from, to): (i64, i64), batch: &Batch) -> Result<(i64, i64)> {
+    let spans = batch.scan(&RESHAPED, Key::new().text(station_key))?.into_iter().map(|(_, span)| span);
+    let touched = spans.filter(|&(start, end)| start <= to && end >= from);
+    Ok(touched.fold((from, to), |(from, to), (start, end)| (from.min(start), to.max(end))))
+}
+
+impl Engine {
+    /// In the order that they were made.
+    pub(super) fn marks(&self, station_key: &str, from: i64, to: i64, batch: &Batch) -> Result<Vec<Standing>> {
+        let at = |millis| Key::new().text(station_key).time(millis);
+        let mut marks = Vec::new();
+        for (_, (stamp, mark, note)) in batch.range(&MARKS, at(from), at(to.saturating_add(1)))? {
+            let alarm = |(time, station, text, status): &(Time, String, String, String)| {
+                Ok(Alarm { time: *time, point: self.point(&Words { text, status, station })? })
+            };
+            let lines: Vec<Alarm> = mark.lines.iter().map(alarm).collect::<Result<_>>()?;
+            marks.push(Standing { stamp, note, keys: lines.iter().map(line_key).collect(), lines, mark });
+        }
+        marks.sort_by_key(|standing| standing.stamp.act);
+        Ok(marks)
+    }
+
+    /// Shows the marks on the row, which so far has only what gridtail says.
+    pub(super) fn show_marks(&self, marks: &[&Standing], event: &Event, row: &mut EventRow) -> Result<()> {
+        let machine = row.verdict.clone();
+        for Standing { stamp, mark, note, keys, .. } in marks {
+            row.handling.trail.push(Note { stamp: stamp.clone(), deed: mark.deed.clone(), text: note.clone() });
+            match &mark.deed {
+                // Having seen an opening is not having seen the fault that it turned out to be.
+                Deed::Acknowledged if mark.alerted || !machine.alerts => {
+                    _ = row.handling.acknowledged.get_or_insert(stamp.clone())
+                }
+                Deed::Verified(kind) | Deed::Corrected(kind) => {
+                    row.handling.labels.retain(|label| label.stamp.who != stamp.who);
+                    let (was, model) = (mark.was.clone(), mark.model.clone());
+                    row.handling.labels.push(Label { stamp: stamp.clone(), kind: kind.clone(), was, model });
+                    // A label given before all the evidence was in stands, but hides no trip and goes to review.
+                    let is_unseen = |alarm: &Alarm| alarm.signal().is_trigger() && !keys.contains(&line_key(alarm));
+                    let has_grown = event.alarms.iter().any(is_unseen);
+                    let may_be_trip = *kind == EventType::Unknown || (has_grown && !mark.showed_trip);
+                    row.verdict.alerts = kind.is_fault() || (may_be_trip && event.shows_trip());
+                    row.verdict.needs_review = row.handling.in_conflict() || (has_grown && machine.kind != *kind);
+                    (row.verdict.kind, row.verdict.confidence) = (kind.clone(), 1.0);
+                    row.verdict.decided_by = DecidedBy::Operator;
+                }
+                Deed::Equipment(name) => {
+                    let bay = self.lexicon()?.point("", name, "").signal.bay;
+                    row.equipment.clone_from(name);
+                    (row.kind, row.kv) =
+                        if bay.key.is_empty() { (row.kind, row.kv) } else { (bay.kind, bay.kv.or(row.kv)) };
+                    row.equipment_key = if bay.key.is_empty() { fold_name(name) } else { bay.key };
+                }
+                Deed::Flagged(flag) => row.handling.flag = *flag,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The event that has most of those lines. Triggers count first, as events share their station's other lines.
+pub(super) fn nearest(events: &[Event], keys: &FxHashSet<(i64, u64)>) -> Option<usize> {
+    let likeness = |event: &Event| {
+        let shared = event.alarms.iter().filter(|alarm| keys.contains(&line_key(alarm)));
+        shared.fold((0, 0), |(triggers, all), alarm| (triggers + usize::from(alarm.signal().is_trigger()), all + 1))
+    };
+    let (from, to) = keys.iter().fold((i64::MAX, i64::MIN), |(from, to), &(time, _)| (from.min(time), to.max(time)));
+    let is_near = |event: &Event| {
+        event.alarms.first().is_some_and(|first| first.time.millis <= to)
+            && event.alarms.last().is_some_and(|last| last.time.millis >= from)
+    };
+    let near = events.iter().enumerate().filter(|(_, event)| is_near(event));
+    near.map(|(at, event)| (likeness(event), at)).filter(|((_, all), _)| *all > 0).max().map(|(_, at)| at)
+}
+
+/// Adds the lines that are not there yet. A line that really repeats is as often in the result as in either.
+pub(super) fn unite(lines: &mut Vec<Alarm>, more: Vec<Alarm>) {
+    let mut present: FxHashMap<(i64, u64), usize> = FxHashMap::default();
+    lines.iter().for_each(|alarm| *present.entry(line_key(alarm)).or_default() += 1);
+    for alarm in more {
+        match present.get_mut(&line_key(&alarm)).filter(|count| **count > 0) {
+            Some(count) => *count -= 1,
+            None => lines.push(alarm),
+        }
+    }
+    lines.sort_by_key(|alarm| alarm.time.millis);
+}
+
+impl Standing {
+    /// Whether the event has one of these lines among those that make it an event.
+    fn claims(&self, event: &Event) -> bool {
+        let has_trigger = event.alarms.iter().any(|alarm| alarm.signal().is_trigger());
+        let mut own = event.alarms.iter().filter(|alarm| !has_trigger || alarm.signal().is_trigger());
+        own.any(|alarm| self.keys.contains(&line_key(alarm)))
+    }
+
+    fn reshape(&self, events: &mut Vec<Event>) {
+        let parts = if self.mark.deed == Deed::Split {
+            let Some(whole) = nearest(events, &self.keys).map(|at| events.remove(at)) else { return };
+            let (moved, rest) = whole.alarms.into_iter().partition(|alarm| self.keys.contains(&line_key(alarm)));
+            vec![rest, moved]
+        } else {
+            let mut lines = self.lines.clone();
+            events.extract_if(.., |event| self.claims(event)).for_each(|event| unite(&mut lines, event.alarms));
+            vec![lines]
+        };
+        parts.into_iter().filter_map(Event::from_lines).for_each(|event| add(events, event));
+    }
+}
+
+fn add(events: &mut Vec<Event>, mut event: Event) {
+    while events.iter().any(|other| other.id == event.id) {
+        event.id.0 = event.id.0.wrapping_add(1);
+    }
+    events.push(event);
+}
+
+/// Splits, merges and makes events as people did, and gives each event's marks.
+pub(super) fn attach<'a>(events: &mut Vec<Event>, marks: &'a [Standing]) -> FxHashMap<EventId, Vec<&'a Standing>> {
+    marks.iter().filter(|standing| standing.mark.reshapes()).for_each(|standing| standing.reshape(events));
+    let mut attached: FxHashMap<EventId, Vec<&Standing>> = FxHashMap::default();
+    for standing in marks {
+        let by_id = events.iter().position(|event| event.id == standing.mark.event);
+        let by_lines =
+            nearest(events, &standing.keys).filter(|&at| standing.mark.reshapes() || standing.claims(&events[at]));
+        let mut found: Vec<usize> = if standing.mark.reshapes() {
+            by_id.into_iter().chain(by_lines).collect()
+        } else {
+            by_id.or(by_lines).into_iter().collect()
+        };
+        found.dedup();
+        // Its lines are gone from the store, and a label must not go with them.
+        if found.is_empty()
+            && standing.mark.deed != Deed::Acknowledged
+            && let Some(event) = Event::from_lines(standing.lines.clone())
+        {
+            found.push(events.len());
+            add(events, Event { id: standing.mark.event, ..event });
+        }
+        found.into_iter().for_each(|at| attached.entry(events[at].id).or_default().push(standing));
+    }
+    attached
+}

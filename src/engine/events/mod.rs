@@ -1,0 +1,168 @@
+//! Stored events. They are a function of the stored lines and of what people did, and `regroup` keeps them so.
+
+mod handle;
+mod json;
+mod marks;
+mod read;
+mod regroup;
+mod settle;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+pub use json::event_json;
+pub use marks::Handled;
+pub use regroup::{Cause, Stretch};
+
+use super::api::{EventRow, Update};
+use super::{Engine, areas};
+use crate::alarm::{Alarm, Time};
+use crate::classify::Verdict;
+use crate::event::{Event, EventId};
+use crate::store::{Batch, Key, Table, Words};
+
+/// Past this many changes at once, consoles do better to ask afresh.
+const MOST_ANNOUNCED: usize = 2000;
+const LONGEST_EVENT_MS: i64 = 24 * 3_600_000;
+
+/// By time and id.
+const ROWS: Table<EventRow> = Table::new("event");
+/// By station, time and id.
+const BODIES: Table<Body> = Table::new("event-body");
+/// The time of its first trigger, by station, the time of its last, and id.
+const TRIGGERS: Table<i64> = Table::new("event-triggers");
+/// By id.
+const PLACES: Table<Place> = Table::new("event-place");
+/// The keys of the rows that nobody has acknowledged.
+const NEW: Table<()> = Table::new("event-new");
+const COUNTS: Table<Counts> = Table::new("event-counts");
+
+/// An event that came, changed or went.
+pub struct Change {
+    pub before: Option<EventRow>,
+    pub after: Option<(EventRow, Event)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Body {
+    id: EventId,
+    millis: i64,
+    /// Before any operator's label.
+    verdict: Verdict,
+    /// The times of the first and the last.
+    triggers: (i64, i64),
+    /// Of its lines.
+    fingerprint: u64,
+    packed_lines: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Place {
+    At(i64),
+    Replaced(EventId),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Counts {
+    pub events: u64,
+    pub labels: u64,
+    pub unacknowledged: u64,
+    pub conflicts: u64,
+}
+
+impl Counts {
+    fn add(&mut self, row: &EventRow, sign: i64) {
+        let add = |count: &mut u64, counts: bool| *count = count.saturating_add_signed(sign * i64::from(counts));
+        add(&mut self.events, true);
+        add(&mut self.labels, row.handling.label().is_some());
+        add(&mut self.unacknowledged, row.is_new());
+        add(&mut self.conflicts, row.handling.in_conflict());
+    }
+}
+
+/// Equal for lines that say the same thing at the same time.
+pub fn line_key(alarm: &Alarm) -> (i64, u64) {
+    (alarm.time.millis, Words::of(&alarm.point).fingerprint(&alarm.point.station_key))
+}
+
+fn row_key(millis: i64, id: EventId) -> Key {
+    Key::new().time(millis).number(id.0)
+}
+
+fn body_key(row: &EventRow) -> Key {
+    Key::new().text(&row.station_key).time(row.time.millis).number(row.id.0)
+}
+
+impl Body {
+    fn new(event: &Event, verdict: Verdict, fingerprint: u64) -> Result<Self> {
+        let (id, millis) = (event.id, event.time.millis);
+        let times = event.alarms.iter().filter(|alarm| alarm.signal().is_trigger()).map(|alarm| alarm.time.millis);
+        let triggers = times.fold((millis, millis), |(first, last), time| (first.min(time), last.max(time)));
+        let lines: Vec<(Time, Words)> =
+            event.alarms.iter().map(|alarm| (alarm.time, Words::of(&alarm.point))).collect();
+        let packed_lines = zstd::bulk::compress(&postcard::to_stdvec(&lines)?, 1)?;
+        Ok(Self { id, millis, verdict, triggers, fingerprint, packed_lines })
+    }
+
+    fn key(&self, station_key: &str, millis: i64) -> Key {
+        Key::new().text(station_key).time(millis).number(self.id.0)
+    }
+
+    fn put(&self, station_key: &str, batch: &mut Batch) -> Result<()> {
+        batch.put(&TRIGGERS, self.key(station_key, self.triggers.1), &self.triggers.0)?;
+        batch.put(&BODIES, self.key(station_key, self.millis), self)
+    }
+
+    fn remove(&self, station_key: &str, batch: &mut Batch) {
+        batch.remove(&TRIGGERS, self.key(station_key, self.triggers.1));
+        batch.remove(&BODIES, self.key(station_key, self.millis));
+    }
+
+    fn read<T>(&self, read: impl FnOnce(Vec<(Time, Words)>) -> Result<T>) -> Result<T> {
+        read(postcard::from_bytes(&zstd::bulk::decompress(&self.packed_lines, usize::MAX)?)?)
+    }
+}
+
+impl Engine {
+    /// Writes the rows and all that follows from them. `replaced` gives the successors of ids that went.
+    fn record(&self, changes: &[Change], replaced: &[(EventId, EventId)], batch: &mut Batch) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let mut counts = batch.get(&COUNTS, [])?.unwrap_or_default();
+        let mut removed = Vec::new();
+        for Change { before, after } in changes {
+            if let Some(row) = before {
+                counts.add(row, -1);
+                batch.remove(&ROWS, row_key(row.time.millis, row.id));
+                if row.is_new() {
+                    batch.remove(&NEW, row_key(row.time.millis, row.id));
+                }
+            }
+            if let Some((row, _)) = after {
+                counts.add(row, 1);
+                batch.put(&ROWS, row_key(row.time.millis, row.id), row)?;
+                batch.put(&PLACES, Key::new().number(row.id.0), &Place::At(row.time.millis))?;
+                if row.is_new() {
+                    batch.put(&NEW, row_key(row.time.millis, row.id), &())?;
+                }
+            } else if let Some(EventRow { id, .. }) = before {
+                let successor = replaced.iter().find(|(old, _)| old == id).map(|&(_, new)| new);
+                match successor {
+                    Some(new) => batch.put(&PLACES, Key::new().number(id.0), &Place::Replaced(new))?,
+                    None => batch.remove(&PLACES, Key::new().number(id.0)),
+                }
+                removed.push((*id, successor));
+            }
+        }
+        batch.put(&COUNTS, [], &counts)?;
+        self.track_open(changes, batch)?;
+        areas::on_events(self, changes, batch)?;
+        let changed = changes.iter().filter_map(|change| change.after.as_ref()).map(|(row, _)| row.clone());
+        self.announce(match changes.len() > MOST_ANNOUNCED {
+            true => Update::Stale,
+            false => Update::Events { changed: changed.collect(), removed },
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Works out again the events of one station over one stretch of time, and stores what differs.
+//!
+//! Live lines, late lines, imports, operators' acts and a rebuild all come this way, so they agree.
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::marks::{attach, nearest, widen};
+use super::{BODIES, Body, Change, LONGEST_EVENT_MS, ROWS, TRIGGERS, line_key, row_key};
+use crate::alarm::Alarm;
+use crate::classify::Verdict;
+use crate::engine::api::{EventRow, Handling};
+use crate::engine::{Engine, areas};
+use crate::event::{self, Event, EventId, Regrouped};
+use crate::store::{Batch, Key, Scope, View};
+
+pub struct Stretch<'a> {
+    pub station_key: &'a str,
+    pub from: i64,
+    pub to: i64,
+    pub stored: &'a View,
+    /// More of the station's lines, in time order, that are already in memory.
+    pub fresh: &'a [Alarm],
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause<'a> {
+    History,
+    /// Lines of a followed log have come, with these times, in order.
+    Live(&'a [i64]),
+    /// These events get a fresh verdict, even if their lines are the same.
+    Rejudge(&'a [EventId]),
+}
+
+fn fingerprint(event: &Event) -> u64 {
+    let keys = event.alarms.iter().map(line_key);
+    keys.fold(0, |seed, (time, words)| xxh3_64_with_seed(&(time.cast_unsigned() ^ words).to_le_bytes(), seed))
+}
+
+fn new_row(event: &Event, pattern: u64, verdict: Verdict) -> EventRow {
+    EventRow {
+        id: event.id,
+        time: event.time,
+        station: event.station.clone(),
+        station_key: event.station_key.clone(),
+        equipment: event.equipment.clone(),
+        equipment_key: event.equipment_key.clone(),
+        kind: event.kind,
+        kv: event.kv,
+        breakers: event.breakers.clone(),
+        stuck: event.stuck.clone(),
+        chatter: event.chatter,
+        lines: event.alarms.len(),
+        pattern,
+        verdict,
+        provisional: false,
+        live: false,
+        handling: Handling::default(),
+    }
+}
+
+impl Engine {
+    fn fetch(&self, stretch: &Stretch, from: i64, to: i64) -> Result<Vec<Alarm>> {
+        let mut lines = Vec::new();
+        stretch.stored.visit(&Scope::station(stretch.station_key, from, to), |page| {
+            for row in page.rows.iter().filter(|row| (from..=to).contains(&row.time.millis)) {
+                lines.push((row.id, Alarm { time: row.time, point: self.point(&page.points[row.point])? }));
+            }
+            Ok(())
+        })?;
+        lines.sort_unstable_by_key(|(id, _)| *id);
+        let fresh = &stretch.fresh[stretch.fresh.partition_point(|alarm| alarm.time.millis < from)..];
+        let fresh = fresh.iter().take_while(|alarm| alarm.time.millis <= to).cloned();
+        let mut alarms: Vec<Alarm> = lines.into_iter().map(|(_, alarm)| alarm).chain(fresh).collect();
+        alarms.sort_by_key(|alarm| alarm.time.millis);
+        Ok(alarms)
+    }
+
+    /// The events that the lines alone make, over a stretch that cuts no event and no reshaping in two.
+    fn group(&self, stretch: &Stretch, batch: &Batch) -> Result<Regrouped> {
+        let (topology, mut span) = (areas::topology(self)?, (stretch.from, stretch.to));
+        loop {
+            let fetch = |from, to| self.fetch(stretch, from, to);
+            let grouped = event::regroup(span.0, span.1, &self.config.grouping, topology.as_ref(), fetch)?;
+            span = widen(stretch.station_key, (grouped.from, grouped.to), batch)?;
+            if span == (grouped.from, grouped.to) {
+                return Ok(grouped);
+            }
+        }
+    }
+
+    /// Whether a line in the stretch could be in a stored event. In a flood most cannot, and need no regrouping.
+    pub(in crate::engine) fn is_near_event(&self, stretch: &Stretch, batch: &Batch) -> Result<bool> {
+        let (at, reach) = (|millis| Key::new().text(stretch.station_key).time(millis), self.config.grouping.reach_ms());
+        let ending_later =
+            batch.range(&TRIGGERS, at(stretch.from - reach), at(stretch.to + reach + LONGEST_EVENT_MS))?;
+        Ok(ending_later.iter().any(|(_, first)| *first <= stretch.to + reach))
+    }
+
+    pub(in crate::engine) fn regroup(&self, stretch: &Stretch, cause: Cause, batch: &mut Batch) -> Result<()> {
+        let Regrouped { from, to, mut events } = self.group(stretch, batch)?;
+        let marks = self.marks(stretch.station_key, from, to, batch)?;
+        let attached = attach(&mut events, &marks);
+
+        let at = |millis| Key::new().text(stretch.station_key).time(millis);
+        let mut old = FxHashMap::default();
+        for (_, body) in batch.range(&BODIES, at(from), at(to.saturating_add(1)))? {
+            old.extend(batch.get(&ROWS, row_key(body.millis, body.id))?.map(|row| (body.id, (row, body))));
+        }
+        let prints: FxHashMap<EventId, u64> = events.iter().map(|event| (event.id, fingerprint(event))).collect();
+        // The events whose lines have gone elsewhere hand on their ids, and their being live.
+        let (mut replaced, mut heirs) = (Vec::new(), FxHashMap::default());
+        for (row, body) in old.values().filter(|(row, body)| prints.get(&row.id) != Some(&body.fingerprint)) {
+            let keys: FxHashSet<_> = self.unpack(body)?.iter().map(line_key).collect();
+            replaced.extend(nearest(&events, &keys).map(|at| (row.id, events[at].id)));
+            let is_heir = |event: &&Event| {
+                !old.contains_key(&event.id) && event.alarms.iter().any(|alarm| keys.contains(&line_key(alarm)))
+            };
+            heirs.extend(events.iter().filter(|_| row.live).filter(is_heir).map(|event| (event.id, row.provisional)));
+        }
+
+        let mut changes = Vec::new();
+        for event in events {
+            let (before, body) = old.remove(&event.id).unzip();
+            let (pattern, fingerprint) = (event.pattern(), prints[&event.id]);
+            let has_changed = body.as_ref().is_none_or(|body| body.fingerprint != fingerprint);
+            let is_stale = matches!(cause, Cause::Rejudge(ids) if ids.contains(&event.id))
+                || before.as_ref().is_none_or(|row| (row.pattern, row.time) != (pattern, event.time));
+            let verdict = match body {
+                Some(body) if !has_changed && !is_stale => body.verdict,
+                outdated => {
+                    outdated.iter().for_each(|body| body.remove(stretch.station_key, batch));
+                    let body = Body::new(&event, self.judge(&event, pattern, batch)?, fingerprint)?;
+                    body.put(stretch.station_key, batch)?;
+                    body.verdict
+                }
+            };
+            let mut row = new_row(&event, pattern, verdict);
+            (row.live, row.provisional) = match (cause, &before) {
+                (Cause::Live(arrived), _) if has_changed => {
+                    (true, before.as_ref().is_none_or(|row| row.provisional) && !self.is_settled_by(&event, arrived))
+                }
+                (_, Some(before)) => (before.live, before.provisional),
+                (_, None) => heirs.get(&event.id).map_or((false, false), |&provisional| (true, provisional)),
+            };
+            self.show_marks(attached.get(&event.id).map_or(&[], Vec::as_slice), &event, &mut row)?;
+            if has_changed || before.as_ref() != Some(&row) {
+                let event = row.with_lines(event.alarms);
+                changes.push(Change { before, after: Some((row, event)) });
+            }
+        }
+        old.values().for_each(|(_, body)| body.remove(stretch.station_key, batch));
+        let gone = old.into_values().map(|(row, _)| Change { before: Some(row), after: None });
+        self.record(&gone.chain(changes).collect::<Vec<_>>(), &replaced, batch)
+    }
+
+    /// Gives those events the verdict that the model, the rules and the corrections now give.
+    pub fn rejudge(&self, ids: &[EventId]) -> Result<()> {
+        for id in ids {
+            let Some(row) = self.event_row(*id)? else { continue };
+            self.write(|batch| {
+                let (stored, millis) = (batch.lines(), row.time.millis);
+                let stretch =
+                    Stretch { station_key: &row.station_key, from: millis, to: millis, stored: &stored, fresh: &[] };
+                self.regroup(&stretch, Cause::Rejudge(&[row.id]), batch)
+            })?;
+        }
+        Ok(())
+    }
+}

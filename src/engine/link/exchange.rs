@@ -1,0 +1,176 @@
+//! A client's end of one request. If the engine goes, the request is sent to the next, and goes on where it was.
+
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Client;
+use super::wire::{Answer, Ask, Frame, LARGEST_REQUEST, Wire, encode, encode_bytes};
+use crate::engine::api::{Cursor, Job, Reply, Request};
+use crate::store::Held;
+use crate::text::input;
+
+const MOST_TRIES: usize = 100;
+const BUFFER: usize = 1 << 17;
+
+/// What comes before a request's reply.
+pub enum Part {
+    Progress(Job),
+    /// A piece of a long answer. The reply is the last piece.
+    Reply(Reply),
+    Bytes(Vec<u8>),
+}
+
+#[derive(Clone)]
+struct Upload {
+    path: PathBuf,
+    size: u64,
+    in_folder: bool,
+}
+
+impl Client {
+    pub fn call(&self, request: Request) -> Result<Reply> {
+        let mut earlier = None;
+        let last = self.exchange(request, &[], &mut |part| {
+            if let Part::Reply(piece) = part {
+                earlier = Some(join(earlier.take(), piece));
+            }
+            Ok(())
+        })?;
+        Ok(join(earlier, last))
+    }
+
+    /// Streams the files, and those in the folders, if the request wants any. `-` is standard input.
+    pub fn exchange(
+        &self,
+        mut request: Request,
+        paths: &[PathBuf],
+        on: &mut dyn FnMut(Part) -> Result<()>,
+    ) -> Result<Reply> {
+        let (id, uploads) = (rand::random(), uploads(paths)?);
+        for _ in 0..MOST_TRIES {
+            let (mut wire, _) = self.dialler().dial()?;
+            let operator = self.dialler().operator.held().clone();
+            let ask = encode(&Ask::Call { id, operator, request: Box::new(request.clone()) })?;
+            ensure!(ask.len() <= LARGEST_REQUEST, "that request is over {} MB", LARGEST_REQUEST >> 20);
+            let mut can_repeat = true;
+            let heard = match wire.stream().write_all(&ask) {
+                Ok(()) => hear(&mut wire, &mut request, &uploads, &mut can_repeat, on),
+                Err(_) => Ok(None),
+            };
+            // It stops the thread that uploads.
+            wire.stream().shutdown(Shutdown::Both).ok();
+            if let Some(reply) = heard? {
+                return Ok(reply);
+            }
+            ensure!(can_repeat, "the engine stopped in the middle; run the command again");
+        }
+        bail!("the engine keeps stopping")
+    }
+}
+
+/// `None` if the engine went before it had answered.
+fn hear(
+    wire: &mut Wire,
+    request: &mut Request,
+    uploads: &[Upload],
+    can_repeat: &mut bool,
+    on: &mut dyn FnMut(Part) -> Result<()>,
+) -> Result<Option<Reply>> {
+    loop {
+        match wire.receive() {
+            Ok(Frame::Message(Answer::Done(reply))) => return Ok(Some(reply)),
+            Ok(Frame::Message(Answer::Failed(why))) => bail!(why),
+            Ok(Frame::Message(Answer::Progress(job))) => on(Part::Progress(job))?,
+            Ok(Frame::Message(Answer::Piece(piece))) => {
+                *can_repeat &= skip_past(request, &piece);
+                on(Part::Reply(piece))?;
+            }
+            Ok(Frame::Message(Answer::SendFiles)) => {
+                *can_repeat &= uploads.iter().all(|upload| !input::is_stdin(&upload.path) && upload.path.is_file());
+                let (stream, uploads) = (wire.stream().try_clone()?, uploads.to_vec());
+                // Not joined: it may be waiting on standard input.
+                std::thread::Builder::new().name("upload".into()).spawn(move || send_files(stream, &uploads))?;
+            }
+            Ok(Frame::Bytes(bytes)) => {
+                *can_repeat = false;
+                on(Part::Bytes(bytes))?;
+            }
+            Ok(Frame::Message(_)) => bail!("the engine gave an answer of the wrong kind"),
+            Err(error) if error.kind() == ErrorKind::InvalidData => return Err(error.into()),
+            Err(_) => return Ok(None),
+        }
+    }
+}
+
+fn join(earlier: Option<Reply>, later: Reply) -> Reply {
+    fn chain<T>(mut rows: Vec<T>, more: Vec<T>) -> Vec<T> {
+        rows.extend(more);
+        rows
+    }
+    match (earlier, later) {
+        (Some(Reply::Events(rows)), Reply::Events(more)) => Reply::Events(chain(rows, more)),
+        (Some(Reply::EventsJson(rows)), Reply::EventsJson(more)) => Reply::EventsJson(chain(rows, more)),
+        (Some(Reply::Alarms(rows)), Reply::Alarms(more)) => Reply::Alarms(chain(rows, more)),
+        (_, later) => later,
+    }
+}
+
+/// Makes the request ask only for what comes after the piece, if it can.
+fn skip_past(request: &mut Request, piece: &Reply) -> bool {
+    let cursors: Vec<Cursor> = match piece {
+        Reply::Events(rows) => rows.iter().map(|row| row.cursor()).collect(),
+        Reply::EventsJson(rows) => rows.iter().map(|(cursor, _)| *cursor).collect(),
+        Reply::Alarms(rows) => rows.iter().filter(|row| row.matched).map(|row| row.alarm.cursor()).collect(),
+        _ => return false,
+    };
+    let (Request::Events(query) | Request::EventsJson(query) | Request::Search { query, .. }) = request else {
+        return false;
+    };
+    query.after = cursors.last().copied().or(query.after);
+    query.limit = query.limit.map(|limit| limit.saturating_sub(cursors.len()));
+    true
+}
+
+fn uploads(paths: &[PathBuf]) -> Result<Vec<Upload>> {
+    let mut uploads = Vec::new();
+    for named in paths {
+        for path in input::files(std::slice::from_ref(named))? {
+            let size = if input::is_stdin(&path) { Ok(0) } else { path.metadata().map(|file| file.len()) };
+            let size = size.with_context(|| format!("cannot read {}", path.display()))?;
+            uploads.push(Upload { in_folder: path != *named, path, size });
+        }
+    }
+    Ok(uploads)
+}
+
+fn send_files(stream: UnixStream, uploads: &[Upload]) -> io::Result<()> {
+    let (mut to, mut buffer) = (BufWriter::with_capacity(BUFFER / 2, stream), vec![0; BUFFER]);
+    let total = uploads.iter().map(|upload| upload.size).sum();
+    for Upload { path, size, in_folder } in uploads {
+        to.write_all(&encode(&Ask::File {
+            name: path.display().to_string(),
+            size: *size,
+            total,
+            in_folder: *in_folder,
+        })?)?;
+        let mut file = input::open(path).map_err(|error| error.root_cause().to_string());
+        let end = loop {
+            match file
+                .as_mut()
+                .map_err(|why| why.clone())
+                .and_then(|file| file.read(&mut buffer).map_err(|error| error.to_string()))
+            {
+                Ok(0) => break Ask::EndOfFile,
+                Ok(count) => encode_bytes(&buffer[..count], &mut to)?,
+                Err(why) => break Ask::Unreadable(format!("cannot read {}: {why}", path.display())),
+            }
+        };
+        to.write_all(&encode(&end)?)?;
+    }
+    to.write_all(&encode(&Ask::NoMoreFiles)?)?;
+    to.flush()
+}

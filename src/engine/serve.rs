@@ -1,0 +1,95 @@
+//! Routes each request to the code that answers it. It runs on the caller's own thread, with no lock held.
+
+use std::io::{BufWriter, Write};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::api::{Monitor, Query, Reply, Request, Status};
+use super::events::event_json;
+use super::search::station_keys;
+use super::{Call, Engine, Part, areas};
+use crate::event::EventType;
+
+const MONITOR_LINES: usize = 500;
+/// Rows in each piece of a long answer.
+const PIECE: usize = 512;
+
+pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<Reply> {
+    Ok(match request {
+        Request::Status => Reply::Status(engine.status()?),
+        Request::Monitor { stations } => Reply::Monitor(Box::new(engine.monitor(stations)?)),
+        Request::Events(query) => in_pieces(call, Reply::Events, |give| engine.each_event(&query, give))?,
+        Request::EventsJson(query) => in_pieces(call, Reply::EventsJson, |give| {
+            engine.each_event(&query, |row| give((row.cursor(), event_json(&row, &engine.whole(&row)?)?)))
+        })?,
+        Request::Event(id) => Reply::Event(Box::new(engine.detail(id)?)),
+        Request::Search { query, context } => {
+            in_pieces(call, Reply::Alarms, |give| engine.search(&query, context, give))?
+        }
+        Request::Context { around, station, lines } => Reply::Alarms(engine.context(around, station, lines)?),
+        Request::Histogram { query, of, buckets } => Reply::Histogram(engine.histogram(query, of, buckets)?),
+        Request::Unread { limit } => Reply::Unread(engine.unread(limit)?),
+        Request::Types => Reply::Types(engine.types()?),
+        Request::Stations => Reply::Stations(engine.stations()?),
+        Request::Handle { handle, note } => engine.handle(call, handle, note)?,
+        Request::Undo(act) => engine.undo(call, act)?,
+        Request::Cancel(job) => engine.jobs.cancel(job).map(|()| Reply::Done)?,
+        Request::Follow(paths) => engine.follow(&paths).map(|()| Reply::Done)?,
+        Request::ImportAlarms(reading) => Reply::Imported(engine.import_alarms(call, &reading)?),
+        Request::Backup => engine.backup(call).map(|()| Reply::Done)?,
+    })
+}
+
+/// Sends all but the last piece as it goes, so that a long answer takes little memory.
+fn in_pieces<T>(
+    call: &mut Call,
+    reply: fn(Vec<T>) -> Reply,
+    rows: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<()>,
+) -> Result<Reply> {
+    let mut piece = Vec::new();
+    rows(&mut |row| {
+        piece.push(row);
+        if piece.len() < PIECE { Ok(()) } else { call.send(Part::Reply(reply(std::mem::take(&mut piece)))) }
+    })?;
+    Ok(reply(piece))
+}
+
+impl Engine {
+    pub fn status(&self) -> Result<Status> {
+        let counts = self.event_counts()?;
+        Ok(Status {
+            alarms: self.store.lines().count(),
+            unparsed: self.unread_count()?,
+            events: counts.events,
+            labels: counts.labels,
+            model: self.classifier()?.version()?.to_owned(),
+            unacknowledged: counts.unacknowledged,
+            conflicts: counts.conflicts,
+            pid: std::process::id(),
+            consoles: self.subscribers.count(),
+            sources: self.sources().into_iter().map(|source| (source.path, source.state)).collect(),
+            trouble: self.trouble(),
+        })
+    }
+
+    pub fn types(&self) -> Result<Vec<EventType>> {
+        Ok(EventType::BUILT_IN.into_iter().chain(areas::site_types(self)?).collect())
+    }
+
+    fn monitor(&self, stations: Vec<String>) -> Result<Monitor> {
+        let events = self.current_events(&station_keys(&stations))?;
+        let latest = Query { stations, newest_first: true, limit: Some(MONITOR_LINES), ..Query::default() };
+        let alarms = self.stream_rows(self.numbered_alarms(&latest)?.iter().rev().map(|(id, alarm)| (*id, alarm)))?;
+        Ok(Monitor { status: self.status()?, events, alarms, shelves: self.shelves()?, jobs: self.jobs.list() })
+    }
+
+    fn backup(&self, call: &mut Call) -> Result<()> {
+        self.job(call, "job.backup", |job| {
+            let backup = self.lock().and_then(|journal| self.store.backup(journal.end()))?;
+            let mut archive = BufWriter::with_capacity(1 << 18, &mut *job.call);
+            backup.write(&mut archive)?;
+            Ok(archive.flush()?)
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! What the engine does by the clock: settle events, seal and merge blocks, and expire old lines.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+use rustc_hash::FxHashSet;
+
+use super::api::{Query, Update};
+use super::events::line_key;
+use super::{Engine, areas, now_ms};
+use crate::store::{Block, Held};
+
+const TICK: Duration = Duration::from_secs(1);
+/// The longest that a line is in sled alone.
+const SEAL_EVERY: Duration = Duration::from_secs(300);
+const HOUR_MS: i64 = 3_600_000;
+const DAY_MS: i64 = 24 * HOUR_MS;
+
+/// Runs until the engine closes and drops the other end of `stop`.
+fn every_tick(engine: &Weak<Engine>, stop: &Receiver<()>, mut work: impl FnMut(&Arc<Engine>) -> Result<()>) {
+    let mut failing = false;
+    while let Some(engine) =
+        (stop.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout)).then(|| engine.upgrade()).flatten()
+    {
+        let error = work(&engine).err();
+        if std::mem::replace(&mut failing, error.is_some()) || failing {
+            engine.set_trouble(error.as_ref());
+        }
+    }
+}
+
+/// Rewriting blocks can take seconds, so it has a thread of its own.
+pub fn start(engine: &Arc<Engine>, stop: Receiver<()>) -> Result<()> {
+    let (weak, stop_too, mut told) = (Arc::downgrade(engine), stop.clone(), None);
+    std::thread::Builder::new().name("clock".into()).spawn(move || {
+        every_tick(&weak, &stop_too, |engine| {
+            let status = engine.status()?;
+            if told.replace(status.clone()).as_ref() != Some(&status) {
+                engine.publish(Update::Status(status));
+            }
+            engine.settle_on_the_clock().and(areas::on_tick(engine))
+        });
+    })?;
+    let (weak, mut sealed) = (Arc::downgrade(engine), Instant::now());
+    std::thread::Builder::new().name("upkeep".into()).spawn(move || {
+        every_tick(&weak, &stop, |engine| {
+            if sealed.elapsed() >= SEAL_EVERY {
+                sealed = Instant::now();
+                engine.seal()?;
+            }
+            engine.tidy()
+        });
+    })?;
+    Ok(())
+}
+
+impl Engine {
+    /// Blocks are rewritten outside the writer's lock, and only swapped in under it.
+    pub(super) fn tidy(&self) -> Result<()> {
+        let _alone = self.rewriting.held();
+        while let Some(run) = self.store.small_blocks()?.filter(|_| !self.jobs.is_stopping()) {
+            let merged = self.store.rewrite(&run, i64::MIN, |_| true)?;
+            self.write_step(|batch| batch.add_block(merged))?;
+        }
+        let Some(days) = self.config.retention_days else { return Ok(()) };
+        let horizon = now_ms() - i64::from(days.get()) * DAY_MS;
+        let ungrouped = self.store.ungrouped()?;
+        for block in self.store.lines().blocks() {
+            let summary = &block.summary;
+            let has_expired = summary.spans.iter().any(|span| span.from < horizon && span.to >= summary.thinned);
+            let is_grouped = !ungrouped.iter().any(|other| Arc::ptr_eq(other, block));
+            if has_expired && summary.thinned < horizon - HOUR_MS && is_grouped && !self.jobs.is_stopping() {
+                self.expire(block, horizon)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The lines of events stay, so that events can always be made again from the blocks.
+    fn expire(&self, block: &Arc<Block>, horizon: i64) -> Result<()> {
+        let (mut kept, mut searched_to) = (FxHashSet::default(), i64::MIN);
+        for span in block.summary.spans.iter().filter(|span| span.from < horizon) {
+            let (since, until) = ((span.from - DAY_MS).max(searched_to), span.to + DAY_MS);
+            searched_to = until;
+            self.each_event(&Query { since: Some(since), until: Some(until), ..Query::default() }, |row| {
+                kept.extend(self.lines_of(&row)?.iter().map(line_key));
+                Ok(())
+            })?;
+        }
+        let thinned = self.store.rewrite(std::slice::from_ref(block), horizon, |line| {
+            line.time.millis >= horizon || kept.contains(&(line.time.millis, line.words.fingerprint(line.station_key)))
+        })?;
+        self.write_step(|batch| batch.add_block(thinned))
+    }
+}

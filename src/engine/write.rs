@@ -1,0 +1,118 @@
+//! The one writer: its lock, who goes first, and what happens when the disk fails it.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::Engine;
+use super::api::Update;
+use crate::store::{Batch, Held, Journal, Store};
+
+/// So that a flood of live alarms slows an import and does not stop it.
+const LONGEST_YIELD: Duration = Duration::from_millis(250);
+
+pub struct Writer {
+    /// Holding it is the right to write.
+    journal: Mutex<Journal>,
+    waiting: AtomicUsize,
+    /// What subscribers will hear if the batch in hand is committed.
+    outbox: Mutex<Vec<Update>>,
+    trouble: Mutex<Option<String>>,
+    /// A write failed half way, so memory may differ from the disk. The host starts another engine.
+    broken: AtomicBool,
+    closed: AtomicBool,
+}
+
+impl Writer {
+    pub fn open(store: &Store) -> Result<Self> {
+        let journal = Mutex::new(Journal::open(store.folder())?);
+        let (waiting, outbox, trouble, broken, closed) = Default::default();
+        Ok(Self { journal, waiting, outbox, trouble, broken, closed })
+    }
+}
+
+impl Engine {
+    pub(super) fn lock(&self) -> Result<MutexGuard<'_, Journal>> {
+        self.writer.waiting.fetch_add(1, Ordering::SeqCst);
+        let journal = self.writer.journal.held();
+        self.writer.waiting.fetch_sub(1, Ordering::SeqCst);
+        ensure!(!self.writer.closed.load(Ordering::SeqCst) && !self.is_broken(), "not saved: the engine is stopping");
+        self.writer.outbox.held().clear();
+        Ok(journal)
+    }
+
+    /// For data that can be made again. What cannot goes through [`Self::commit`].
+    pub fn write<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
+        let _right = self.lock()?;
+        let mut batch = self.batch()?;
+        let done = work(&mut batch)?;
+        self.finish(batch)?;
+        Ok(done)
+    }
+
+    /// One step of a long job. It lets others go first, and tells subscribers nothing.
+    pub(super) fn write_step<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        while self.writer.waiting.load(Ordering::SeqCst) > 0 && start.elapsed() < LONGEST_YIELD {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        self.write(|batch| work(batch).inspect(|_| self.writer.outbox.held().clear()))
+    }
+
+    pub(super) fn batch(&self) -> Result<Batch> {
+        self.store.folder().check_room()?;
+        Ok(self.store.batch())
+    }
+
+    pub(super) fn finish(&self, batch: Batch) -> Result<()> {
+        self.or_break(self.store.commit(batch))?;
+        let updates = std::mem::take(&mut *self.writer.outbox.held());
+        updates.into_iter().for_each(|update| self.publish(update));
+        self.wake_hooks();
+        Ok(())
+    }
+
+    /// From inside a batch: subscribers hear it once the batch is committed.
+    pub fn announce(&self, update: Update) {
+        self.writer.outbox.held().push(update);
+    }
+
+    pub(super) fn or_break<T>(&self, outcome: Result<T>) -> Result<T> {
+        if let Err(error) = &outcome {
+            self.set_trouble(Some(error));
+            self.writer.broken.store(true, Ordering::SeqCst);
+            self.subscribers.dismiss();
+        }
+        outcome
+    }
+
+    pub(super) fn is_broken(&self) -> bool {
+        self.writer.broken.load(Ordering::SeqCst)
+    }
+
+    pub(super) fn set_trouble(&self, error: Option<&anyhow::Error>) {
+        *self.writer.trouble.held() = error.map(|error| format!("{error:#}"));
+    }
+
+    pub(super) fn trouble(&self) -> Option<String> {
+        let full = self.store.folder().check_room().err().map(|error| error.to_string());
+        full.or_else(|| self.writer.trouble.held().clone())
+    }
+
+    /// Moves the latest lines out of sled and into a block.
+    pub(super) fn seal(&self) -> Result<()> {
+        let _right = self.lock()?;
+        self.store.seal()
+    }
+
+    /// Nothing is written afterwards. What cannot be sealed now is sealed at the next start.
+    pub(super) fn close(&self) {
+        self.following.stop();
+        if let Ok(_right) = self.lock() {
+            self.writer.closed.store(true, Ordering::SeqCst);
+            self.store.seal().and_then(|()| self.store.flush()).ok();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Finding a word in a line, and the Bloom filter of character pairs and triples that lets a search skip a page.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Page, Words};
+use crate::alarm::station_key;
+use crate::text::fold_name;
+
+/// With a byte for each gram, about 2% of absent grams seem present.
+const PROBES: u32 = 4;
+const REMEMBERED: usize = 200_000;
+
+fn each_gram(text: &str, mut give: impl FnMut(u64)) {
+    let mix = |chars: u64| {
+        let wide = u128::from(chars) * 0x9e37_79b9_7f4a_7c15;
+        (wide as u64 ^ (wide >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    };
+    let mut last = 0_u64;
+    for (before, c) in text.chars().enumerate() {
+        last = last << 21 | u64::from(c.to_ascii_lowercase());
+        if before >= 1 {
+            give(mix(last & ((1 << 42) - 1)));
+        }
+        if before >= 2 {
+            give(mix(last | 1 << 63));
+        }
+    }
+}
+
+fn bits(gram: u64, bytes: usize) -> impl Iterator<Item = (usize, u8)> {
+    (0..PROBES).map(move |probe| {
+        let hash = ((gram >> 32) as u32).wrapping_add(probe.wrapping_mul(gram as u32 | 1));
+        let bit = ((u64::from(hash) * bytes as u64 * 8) >> 32) as usize;
+        (bit / 8, 1 << (bit % 8))
+    })
+}
+
+fn folded(words: &Words) -> String {
+    fold_name(words.text) + &fold_name(words.status)
+}
+
+/// Makes filters. It remembers folded texts, since most points recur in every block.
+#[derive(Default)]
+pub struct Filters {
+    folded: FxHashMap<u64, Box<str>>,
+    grams: FxHashSet<u64>,
+}
+
+impl Filters {
+    pub(super) fn of(&mut self, page: &Page) -> Vec<u8> {
+        if self.folded.len() > REMEMBERED {
+            self.folded.clear();
+        }
+        self.grams.clear();
+        let mut add = |text: &str| each_gram(text, |gram| _ = self.grams.insert(gram));
+        let mut station = "";
+        for words in &page.points {
+            if std::mem::replace(&mut station, words.station) != words.station {
+                add(station);
+                add(&fold_name(station));
+            }
+            add(words.text);
+            add(words.status);
+            add(self.folded.entry(words.fingerprint("")).or_insert_with(|| folded(words).into()));
+        }
+        let mut filter = vec![0; self.grams.len().max(8)];
+        for &gram in &self.grams {
+            bits(gram, filter.len()).for_each(|(byte, bit)| filter[byte] |= bit);
+        }
+        filter
+    }
+}
+
+/// Words that must all be in a line, each as it was typed or in another spelling.
+#[derive(Clone, Debug, Default)]
+pub struct Grams(Vec<Word>);
+
+#[derive(Clone, Debug)]
+struct Word {
+    /// Folding looks at a character's neighbours, so part of a text may fold otherwise than it does in the whole.
+    typed: String,
+    folded: String,
+    as_station: String,
+    /// The characters that every spelling has, which are quicker to look for than folding is.
+    certain: Vec<char>,
+    spellings: Vec<Vec<u64>>,
+}
+
+impl Grams {
+    pub fn new(text: &str) -> Self {
+        Self(text.split_whitespace().map(Word::new).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn may_be_in(&self, station_key: &str, filter: &[u8]) -> bool {
+        let has = |&gram: &u64| {
+            bits(gram, filter.len()).all(|(byte, bit)| filter.get(byte).is_none_or(|byte| byte & bit != 0))
+        };
+        self.0.iter().all(|word| word.names(station_key) || word.spellings.iter().any(|grams| grams.iter().all(has)))
+    }
+
+    pub fn are_in(&self, station_key: &str, words: &Words) -> bool {
+        self.0.iter().all(|word| word.names(station_key) || word.is_in(words))
+    }
+}
+
+impl Word {
+    fn new(word: &str) -> Self {
+        let (typed, folded) = (word.to_ascii_lowercase(), fold_name(word));
+        let is_certain =
+            |c: &char| ('\u{4e00}'..='\u{9fff}').contains(c) && folded.contains(*c) && !"开关".contains(*c);
+        let grams = |text: &&String| {
+            let mut grams = Vec::new();
+            each_gram(text, |gram| grams.push(gram));
+            grams
+        };
+        Self {
+            as_station: station_key(word),
+            certain: typed.chars().filter(is_certain).collect(),
+            spellings: [&typed, &folded].iter().filter(|text| !text.is_empty()).map(grams).collect(),
+            typed,
+            folded,
+        }
+    }
+
+    fn names(&self, station_key: &str) -> bool {
+        !station_key.is_empty() && station_key == self.as_station
+    }
+
+    fn is_in(&self, words: &Words) -> bool {
+        let parts = [words.text, words.status, words.station];
+        if !self.certain.iter().all(|&c| parts.iter().any(|part| part.contains(c))) {
+            return false;
+        }
+        let spelled_otherwise =
+            || folded(words).contains(&self.folded) || fold_name(words.station).contains(&self.folded);
+        parts.iter().any(|part| part.to_ascii_lowercase().contains(&self.typed))
+            || (!self.folded.is_empty() && spelled_otherwise())
+    }
+}

@@ -1,0 +1,182 @@
+//! A block: one immutable, fsynced file of the lines with a run of ids.
+//!
+//! It holds zstd pages, their filters, a directory, and then the directory's length and checksum.
+
+mod grams;
+mod page;
+mod write;
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use once_cell::sync::OnceCell;
+use serde::{Deserialize, Serialize};
+use zstd::bulk::Decompressor;
+
+pub use grams::{Filters, Grams};
+pub use page::{Line, Page, Row, Words};
+
+use super::{Scope, Span};
+
+/// What is known of a block without opening it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// Some of them may have expired.
+    pub ids: Range<u64>,
+    pub count: u64,
+    /// In time order, and between them covering every line.
+    pub spans: Vec<Span>,
+    /// Of the lines before this time, only those of events are left.
+    pub thinned: i64,
+}
+
+impl Summary {
+    pub fn name(&self) -> String {
+        format!("{:012}-{:012}-{}.block", self.ids.start, self.ids.end, self.count)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Directory {
+    summary: Summary,
+    pages: Vec<Entry>,
+    filters: Part,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    station_key: String,
+    from: i64,
+    to: i64,
+    part: Part,
+    size: usize,
+    filter: Range<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Part {
+    start: u64,
+    length: u32,
+    checksum: u32,
+}
+
+impl Part {
+    fn read(&self, file: &File) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; self.length as usize];
+        file.read_exact_at(&mut bytes, self.start)?;
+        ensure!(crc32fast::hash(&bytes) == self.checksum, "a checksum is wrong");
+        Ok(bytes)
+    }
+}
+
+pub struct Block {
+    pub summary: Summary,
+    path: PathBuf,
+    directory: OnceCell<Directory>,
+    retired: AtomicBool,
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if *self.retired.get_mut() {
+            // One that is left is removed at the next start.
+            fs::remove_file(&self.path).ok();
+        }
+    }
+}
+
+impl Block {
+    pub(super) fn new(path: PathBuf, summary: Summary) -> Self {
+        Self { summary, path, directory: OnceCell::new(), retired: AtomicBool::new(false) }
+    }
+
+    /// For a file that the index does not know.
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let directory = File::open(path).map_err(Into::into).and_then(|file| read_directory(&file));
+        Ok(Self::new(path.to_owned(), directory.with_context(|| damaged(path))?.summary))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file goes when its last reader has finished.
+    pub(super) fn retire(&self) {
+        self.retired.store(true, Ordering::Relaxed);
+    }
+
+    /// Gives each page that may have lines in the scope.
+    pub fn visit(&self, scope: &Scope, visit: &mut dyn FnMut(&Page) -> Result<()>) -> Result<()> {
+        self.inflate(scope, &mut |station_key, bytes| {
+            visit(&Page::decode(station_key, &bytes).with_context(|| damaged(&self.path))?)
+        })
+    }
+
+    /// Reads all of it, against its checksums.
+    pub(super) fn verify(&self) -> Result<()> {
+        // One letter has the filters read, and rules out no page.
+        self.visit(&Scope { words: Grams::new("a"), ..Scope::default() }, &mut |_| Ok(()))
+    }
+
+    fn inflate<'a>(&'a self, scope: &Scope, give: &mut dyn FnMut(&'a str, Vec<u8>) -> Result<()>) -> Result<()> {
+        if !self.summary.spans.iter().any(|span| scope.meets(span.from, span.to)) {
+            return Ok(());
+        }
+        let damaged = || damaged(&self.path);
+        let file = File::open(&self.path).with_context(damaged)?;
+        let directory = self.directory.get_or_try_init(|| read_directory(&file)).with_context(damaged)?;
+        let filters = (!scope.words.is_empty()).then(|| directory.filters.read(&file)).transpose();
+        let filters = filters.with_context(damaged)?;
+        let (mut decompressor, wanted) = (None, |entry: &&Entry| {
+            let filter = filters.as_ref().and_then(|filters| filters.get(entry.filter.clone()));
+            scope.has_station(&entry.station_key)
+                && scope.meets(entry.from, entry.to)
+                && filter.is_none_or(|filter| scope.words.may_be_in(&entry.station_key, filter))
+        });
+        for entry in directory.pages.iter().filter(wanted) {
+            let decompressor = match &mut decompressor {
+                Some(decompressor) => decompressor,
+                none => none.insert(Decompressor::new()?),
+            };
+            let bytes = entry.part.read(&file).with_context(damaged)?;
+            give(&entry.station_key, decompressor.decompress(&bytes, entry.size).with_context(damaged)?)?;
+        }
+        Ok(())
+    }
+}
+
+/// Gives every line of the blocks, in the order of their ids.
+pub(super) fn with_lines<T>(blocks: &[&Block], work: impl FnOnce(Vec<Line>) -> Result<T>) -> Result<T> {
+    let mut pages = Vec::new();
+    for block in blocks {
+        block.inflate(&Scope::default(), &mut |station_key, bytes| {
+            pages.push((station_key, bytes));
+            Ok(())
+        })?;
+    }
+    let mut lines = Vec::with_capacity(blocks.iter().map(|block| block.summary.count as usize).sum());
+    for (station_key, bytes) in &pages {
+        let page = Page::decode(station_key, bytes)?;
+        lines.extend(page.rows.iter().map(|row| page.line(row)));
+    }
+    lines.sort_unstable_by_key(|line| line.id);
+    work(lines)
+}
+
+fn damaged(path: &Path) -> String {
+    format!("cannot read {}; if it is damaged, `gridtail rebuild` sets it aside", path.display())
+}
+
+fn read_directory(file: &File) -> Result<Directory> {
+    let end = file.metadata()?.len().checked_sub(8).context("it is cut short")?;
+    let mut footer = [0; 8];
+    file.read_exact_at(&mut footer, end)?;
+    let footer = u64::from_le_bytes(footer);
+    let (length, checksum) = (footer as u32, (footer >> 32) as u32);
+    let start = end.checked_sub(length.into()).context("it is cut short")?;
+    Ok(postcard::from_bytes(&Part { start, length, checksum }.read(file)?)?)
+}

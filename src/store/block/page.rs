@@ -1,0 +1,132 @@
+//! A page: some of one station's points, and every line of theirs in a block, as columns.
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::alarm::{Alarm, Point, Time};
+
+/// What a line says. Its meaning is worked out again on reading, since the lexicon learns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Words<'a> {
+    pub text: &'a str,
+    pub status: &'a str,
+    pub station: &'a str,
+}
+
+impl<'a> Words<'a> {
+    pub fn of(point: &'a Point) -> Self {
+        Self { text: &point.text, status: &point.status, station: &point.station }
+    }
+
+    /// Equal for the same text and status under the same name for the station.
+    pub fn fingerprint(&self, station: &str) -> u64 {
+        [station, self.text, self.status].iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line<'a> {
+    pub id: u64,
+    pub time: Time,
+    pub station_key: &'a str,
+    #[serde(borrow)]
+    pub words: Words<'a>,
+}
+
+impl<'a> Line<'a> {
+    pub fn of(id: u64, alarm: &'a Alarm) -> Self {
+        Self { id, time: alarm.time, station_key: &alarm.point.station_key, words: Words::of(&alarm.point) }
+    }
+}
+
+pub struct Row {
+    pub id: u64,
+    pub time: Time,
+    /// An index into the page's points.
+    pub point: usize,
+}
+
+pub struct Page<'a> {
+    pub station_key: &'a str,
+    pub points: Vec<Words<'a>>,
+    /// In the order of their ids.
+    pub rows: Vec<Row>,
+}
+
+/// Ids, times and offsets are each the difference from the row before.
+#[derive(Default, Serialize, Deserialize)]
+struct Columns<'a> {
+    #[serde(borrow)]
+    points: Vec<Words<'a>>,
+    point: Vec<u32>,
+    id: Vec<u64>,
+    millis: Vec<i64>,
+    offset: Vec<i32>,
+}
+
+impl<'a> Page<'a> {
+    /// All of one station's lines on one page, however many.
+    pub fn of(station_key: &'a str, lines: impl IntoIterator<Item = Line<'a>>) -> Self {
+        let (mut points, mut known) = (Vec::new(), FxHashMap::default());
+        let row = |line: Line<'a>| {
+            let point = *known.entry(line.words).or_insert_with(|| {
+                points.push(line.words);
+                points.len() - 1
+            });
+            Row { id: line.id, time: line.time, point }
+        };
+        let rows = lines.into_iter().map(row).collect();
+        Self { station_key, points, rows }
+    }
+
+    /// Sorting the points first keeps like texts together, which suits both compression and the filters.
+    pub(super) fn split(self, points_each: usize) -> Vec<Self> {
+        let mut order: Vec<usize> = (0..self.points.len()).collect();
+        order.sort_unstable_by_key(|&point| self.points[point]);
+        let mut rank = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &point)| rank[point] = place);
+        let each = order.len().div_ceil(order.len().div_ceil(points_each).max(1)).max(1);
+        let page = |points: &[usize]| Self {
+            station_key: self.station_key,
+            points: points.iter().map(|&point| self.points[point]).collect(),
+            rows: Vec::new(),
+        };
+        let mut pages: Vec<Self> = order.chunks(each).map(page).collect();
+        for row in self.rows {
+            pages[rank[row.point] / each].rows.push(Row { point: rank[row.point] % each, ..row });
+        }
+        pages
+    }
+
+    pub fn line(&self, row: &Row) -> Line<'a> {
+        Line { id: row.id, time: row.time, station_key: self.station_key, words: self.points[row.point] }
+    }
+
+    pub(super) fn encode(&self) -> Result<Vec<u8>> {
+        let mut columns = Columns { points: self.points.clone(), ..Columns::default() };
+        let (mut id, mut time) = (0_u64, Time { millis: 0, offset: 0 });
+        for row in &self.rows {
+            columns.point.push(u32::try_from(row.point)?);
+            columns.id.push(row.id.wrapping_sub(id));
+            columns.millis.push(row.time.millis.wrapping_sub(time.millis));
+            columns.offset.push(row.time.offset.wrapping_sub(time.offset));
+            (id, time) = (row.id, row.time);
+        }
+        Ok(postcard::to_stdvec(&columns)?)
+    }
+
+    pub(super) fn decode(station_key: &'a str, bytes: &'a [u8]) -> Result<Self> {
+        let Columns { points, point, id: ids, millis, offset } = postcard::from_bytes(bytes)?;
+        ensure!(point.iter().all(|&point| (point as usize) < points.len()), "a row has no point");
+        let (mut id, mut time) = (0_u64, Time { millis: 0, offset: 0 });
+        let steps = point.into_iter().zip(ids).zip(millis.into_iter().zip(offset));
+        let rows = steps.map(|((point, step), (millis, offset))| {
+            id = id.wrapping_add(step);
+            time = Time { millis: time.millis.wrapping_add(millis), offset: time.offset.wrapping_add(offset) };
+            Row { id, time, point: point as usize }
+        });
+        Ok(Self { station_key, points, rows: rows.collect() })
+    }
+}

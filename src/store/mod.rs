@@ -1,0 +1,96 @@
+//! Everything on disk: the journal and the alarm blocks, which are the record, and sled, which indexes them.
+
+mod backup;
+mod block;
+mod folder;
+mod held;
+mod index;
+mod journal;
+mod lines;
+mod rebuild;
+mod table;
+mod view;
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+
+pub use backup::restore;
+pub use block::{Block, Grams, Line, Page, Row, Words};
+pub use folder::{Folder, Lock, write_atomically};
+pub use held::Held;
+pub use journal::{Journal, Record, read_journal};
+pub use lines::BLOCK_LINES;
+pub use rebuild::{Losses, set_aside_index};
+pub use table::{Batch, Key, Table};
+pub use view::{Scope, Span, View, spans_of};
+
+use index::Index;
+
+/// Any thread may read. The caller sees to it that one thread writes at a time.
+pub struct Store {
+    index: Arc<Index>,
+    view: Mutex<Arc<View>>,
+    filters: Mutex<Option<block::Filters>>,
+    // Last, so that the next host finds sled closed.
+    lock: Lock,
+}
+
+impl Store {
+    pub fn open(lock: Lock) -> Result<Self> {
+        lock.folder().prepare()?;
+        let index = Arc::new(Index::open(lock.folder())?);
+        let store = Self { index, view: Mutex::default(), filters: Mutex::default(), lock };
+        store.recover_lines()?;
+        Ok(store)
+    }
+
+    pub fn folder(&self) -> &Folder {
+        self.lock.folder()
+    }
+
+    /// The lines stored so far. Later writes do not change it.
+    pub fn lines(&self) -> Arc<View> {
+        self.view.held().clone()
+    }
+
+    pub fn get<V: DeserializeOwned>(&self, table: &Table<V>, key: impl AsRef<[u8]>) -> Result<Option<V>> {
+        self.index.get(&table.key(key))?.map(|value| table.decode(&value)).transpose()
+    }
+
+    pub fn scan<V: DeserializeOwned, K: AsRef<[u8]>>(
+        &self,
+        table: &Table<V>,
+        prefix: K,
+    ) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V, K> {
+        table.rows(self.index.range(table.prefixed(prefix)))
+    }
+
+    /// `to` is not included.
+    pub fn range<V: DeserializeOwned, K: AsRef<[u8]>, L: AsRef<[u8]>>(
+        &self,
+        table: &Table<V>,
+        from: K,
+        to: L,
+    ) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V, K, L> {
+        table.rows(self.index.range(table.between(from, to)))
+    }
+
+    pub fn batch(&self) -> Batch {
+        Batch::new(self.index.clone(), self.lines())
+    }
+
+    /// All of it or none. It outlives the process once [`Self::flush`] returns, and the machine within a second.
+    pub fn commit(&self, batch: Batch) -> Result<()> {
+        let Batch { writes, lines, retired, .. } = batch;
+        self.index.apply(writes)?;
+        *self.view.held() = lines;
+        retired.iter().for_each(|block| block.retire());
+        Ok(())
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.index.flush()
+    }
+}

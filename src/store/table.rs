@@ -1,0 +1,172 @@
+//! Typed tables inside the index, their keys, and batches of writes to them.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::index::{Index, Writes};
+use super::{Block, View};
+
+/// Rows are stored with postcard, which cannot read serde's `flatten`, `untagged` or `skip_serializing_if`.
+pub struct Table<V> {
+    name: &'static str,
+    rows: PhantomData<fn() -> V>,
+}
+
+impl<V> Table<V> {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, rows: PhantomData }
+    }
+
+    pub(super) fn key(&self, key: impl AsRef<[u8]>) -> Vec<u8> {
+        [self.name.as_bytes(), b"\0", key.as_ref()].concat()
+    }
+
+    pub(super) fn between(&self, from: impl AsRef<[u8]>, to: impl AsRef<[u8]>) -> Range<Vec<u8>> {
+        let from = self.key(from);
+        let to = self.key(to).max(from.clone());
+        from..to
+    }
+
+    pub(super) fn prefixed(&self, prefix: impl AsRef<[u8]>) -> Range<Vec<u8>> {
+        let from = self.key(prefix);
+        let mut to = from.clone();
+        while let Some(last) = to.pop() {
+            if let Some(next) = last.checked_add(1) {
+                to.push(next);
+                break;
+            }
+        }
+        from..to
+    }
+}
+
+impl<V: DeserializeOwned> Table<V> {
+    pub(super) fn decode(&self, bytes: &[u8]) -> Result<V> {
+        postcard::from_bytes(bytes)
+            .with_context(|| format!("a row of `{}` is damaged; run `gridtail rebuild`", self.name))
+    }
+
+    fn row(&self, key: &[u8], value: &[u8]) -> Result<(Vec<u8>, V)> {
+        Ok((key[self.name.len() + 1..].to_vec(), self.decode(value)?))
+    }
+
+    pub(super) fn rows(&self, rows: sled::Iter) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V> {
+        let table = Self::new(self.name);
+        rows.map(move |row| {
+            let (key, value) = row.context("cannot read the index")?;
+            table.row(&key, &value)
+        })
+    }
+}
+
+/// Parts joined so that keys sort as their parts do.
+#[derive(Clone, Debug, Default)]
+pub struct Key(Vec<u8>);
+
+impl Key {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn text(mut self, text: &str) -> Self {
+        self.0.extend(text.bytes().filter(|&byte| byte != 0).chain([0]));
+        self
+    }
+
+    pub fn number(mut self, number: u64) -> Self {
+        self.0.extend(number.to_be_bytes());
+        self
+    }
+
+    pub fn time(self, millis: i64) -> Self {
+        self.number(millis.cast_unsigned() ^ (1 << 63))
+    }
+
+    /// The number that a key ends with.
+    pub fn last_number(key: &[u8]) -> u64 {
+        key.last_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes))
+    }
+}
+
+impl AsRef<[u8]> for Key {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// Writes that are committed together. Its reads see them already.
+pub struct Batch {
+    index: Arc<Index>,
+    pub(super) writes: Writes,
+    pub(super) lines: Arc<View>,
+    /// Blocks that others have replaced.
+    pub(super) retired: Vec<Arc<Block>>,
+}
+
+impl Batch {
+    pub(super) fn new(index: Arc<Index>, lines: Arc<View>) -> Self {
+        Self { index, writes: Writes::new(), lines, retired: Vec::new() }
+    }
+
+    pub fn lines(&self) -> Arc<View> {
+        self.lines.clone()
+    }
+
+    pub fn put<V: Serialize>(&mut self, table: &Table<V>, key: impl AsRef<[u8]>, value: &V) -> Result<()> {
+        self.writes.insert(table.key(key), Some(postcard::to_stdvec(value)?));
+        Ok(())
+    }
+
+    pub fn remove<V>(&mut self, table: &Table<V>, key: impl AsRef<[u8]>) {
+        self.writes.insert(table.key(key), None);
+    }
+
+    /// Removes every row whose key starts with `prefix`.
+    pub fn clear<V>(&mut self, table: &Table<V>, prefix: impl AsRef<[u8]>) -> Result<()> {
+        let keys = table.prefixed(prefix);
+        self.writes.range_mut(keys.clone()).for_each(|(_, value)| *value = None);
+        for key in self.index.range(keys).keys() {
+            self.writes.insert(key?.to_vec(), None);
+        }
+        Ok(())
+    }
+
+    pub fn get<V: DeserializeOwned>(&self, table: &Table<V>, key: impl AsRef<[u8]>) -> Result<Option<V>> {
+        let key = table.key(key);
+        match self.writes.get(&key) {
+            Some(written) => written.as_ref().map(|value| table.decode(value)).transpose(),
+            None => self.index.get(&key)?.map(|value| table.decode(&value)).transpose(),
+        }
+    }
+
+    pub fn scan<V: DeserializeOwned>(&self, table: &Table<V>, prefix: impl AsRef<[u8]>) -> Result<Vec<(Vec<u8>, V)>> {
+        self.read(table, table.prefixed(prefix))
+    }
+
+    /// `to` is not included.
+    pub fn range<V: DeserializeOwned>(
+        &self,
+        table: &Table<V>,
+        from: impl AsRef<[u8]>,
+        to: impl AsRef<[u8]>,
+    ) -> Result<Vec<(Vec<u8>, V)>> {
+        self.read(table, table.between(from, to))
+    }
+
+    fn read<V: DeserializeOwned>(&self, table: &Table<V>, keys: Range<Vec<u8>>) -> Result<Vec<(Vec<u8>, V)>> {
+        let mut rows: BTreeMap<Vec<u8>, V> = table.rows(self.index.range(keys.clone())).collect::<Result<_>>()?;
+        for (key, value) in self.writes.range(keys) {
+            match value {
+                Some(value) => rows.extend([table.row(key, value)?]),
+                None => drop(rows.remove(&key[table.name.len() + 1..])),
+            }
+        }
+        Ok(rows.into_iter().collect())
+    }
+}
