@@ -128,7 +128,8 @@ fn a_merge_holds_when_more_lines_come() {
     let client = Client::connect(setup(&site)).unwrap();
     handle(&client, Handle::Merge(rows(&client)[0].id, rows(&client)[1].id)).unwrap();
     site.append("a.log", format!("{} 城东变 10kV东山线131弹簧未储能 动作\n", at(102_000)));
-    site.run(&["import", "alarms", "a.log"]);
+    // This process runs the engine, and its zone is not the site's.
+    site.run(&["import", "alarms", "a.log", "--zone", "+08:00"]);
     assert_eq!(events(&site).iter().map(|event| event[3].as_array().unwrap().len()).collect::<Vec<_>>(), [9]);
 }
 
