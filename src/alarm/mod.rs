@@ -25,7 +25,7 @@ pub use lines::lines;
 pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser, Unread, Why};
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
 pub use station::station_key;
-pub use time::{Time, Zone};
+pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, Time, Zone};
 
 /// One line of a log.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,6 +14,7 @@ mod import_alarms;
 mod label;
 pub mod output;
 mod rebuild;
+mod report;
 mod restore;
 mod search;
 mod serve;
@@ -67,6 +68,8 @@ enum Command {
     Restore(restore::Args),
     /// Set a damaged index aside, and make it again from the journal and the blocks
     Rebuild(rebuild::Args),
+    /// Write a shift handover, or one fault's report, as Markdown
+    Report(report::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -85,6 +88,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Backup(args) => backup::run(args, context),
         Command::Restore(args) => restore::run(args, context),
         Command::Rebuild(args) => rebuild::run(args, context),
+        Command::Report(args) => report::run(args, context),
         Command::Completions(args) => completions::run(args, context),
     }
 }

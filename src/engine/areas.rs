@@ -18,7 +18,10 @@ use crate::store::Batch;
 
 /// What the areas keep in memory. Every command opens the engine, so each loads only when it is first used.
 #[derive(Default)]
-pub struct Areas {}
+pub struct Areas {
+    pub health: super::health::State,
+    pub paging: super::paging::State,
+}
 
 /// What the journal records. An act holds all that is needed to apply it to an index made afresh.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,13 +62,15 @@ pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> R
 }
 
 /// Newly stored lines, after the events that they changed.
-pub fn on_alarms(engine: &Engine, alarms: &[Alarm], _live: bool, batch: &mut Batch) -> Result<()> {
+pub fn on_alarms(engine: &Engine, alarms: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
+    engine.watch_alarms(alarms, live, batch)?;
     engine.note_stations(alarms, batch)
 }
 
 pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Result<()> {
     engine.remember_corrections(changes, batch)?;
     engine.owe_hooks(changes, batch)?;
+    super::outstanding::on_events(changes, batch)?;
     Ok(())
 }
 

@@ -10,13 +10,12 @@ use rustc_hash::FxHashSet;
 use super::api::{Query, Update};
 use super::events::line_key;
 use super::{Engine, areas, now_ms};
+use crate::alarm::{DAY_MS, HOUR_MS};
 use crate::store::{Block, Held};
 
 const TICK: Duration = Duration::from_secs(1);
 /// The longest that a line is in sled alone.
 const SEAL_EVERY: Duration = Duration::from_secs(300);
-const HOUR_MS: i64 = 3_600_000;
-const DAY_MS: i64 = 24 * HOUR_MS;
 
 /// Runs until the engine closes and drops the other end of `stop`.
 fn every_tick(engine: &Weak<Engine>, stop: &Receiver<()>, mut work: impl FnMut(&Arc<Engine>) -> Result<()>) {

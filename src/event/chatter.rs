@@ -1,13 +1,12 @@
 //! Folds the openings of a breaker that keeps moving by itself into one event.
 
 use super::Event;
-use crate::alarm::Role;
+use crate::alarm::{DAY_MS, Role};
 
 /// Fewer openings than this are ordinary switching.
 const LEAST_OPENINGS: usize = 4;
 /// What a folded event keeps of its lines: the first ones, and the latest.
 const MOST_LINES: usize = 4000;
-const DAY_MS: i64 = 86_400_000;
 
 /// One station's bare openings that more may follow.
 #[derive(Default)]

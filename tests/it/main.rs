@@ -6,3 +6,4 @@ pub mod support;
 mod aiml;
 mod cli;
 mod engine;
+mod watch;

@@ -3,6 +3,7 @@
 mod handling;
 mod health;
 mod query;
+mod report;
 mod rows;
 mod state;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
 pub use query::{Bucket, Cursor, Histogram, Query, Subject};
+pub use report::{Report, Section, Topic};
 pub use rows::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Found, LineId, UnreadRow};
 pub use state::{Access, Imported, Job, JobId, JobState, Link, Monitor, Reading, Status};
 
@@ -36,6 +38,14 @@ pub enum Request {
     Histogram { query: Query, of: Subject, buckets: usize },
     /// [`Reply::Unread`]: the latest lines that could not be read.
     Unread { limit: usize },
+    /// [`Reply::Health`].
+    Health,
+    /// [`Reply::StillOut`], worst first.
+    StillOut,
+    /// [`Reply::Events`]: those that follow from one another with this one, itself included.
+    Related(EventId),
+    /// [`Reply::Report`].
+    Report { topic: Topic, lang: crate::text::Lang },
     /// [`Reply::Types`]: the built-in event types, then the site's.
     Types,
     /// [`Reply::Stations`].
@@ -65,6 +75,7 @@ impl Request {
             }
             Self::Context { .. } | Self::Histogram { .. } | Self::Unread { .. } => Access::Look,
             Self::EventsJson(_) | Self::Types | Self::Stations => Access::Look,
+            Self::Health | Self::StillOut | Self::Related(_) | Self::Report { .. } => Access::Look,
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
             Self::Follow(_) | Self::Backup => Access::Own,
         }
@@ -83,6 +94,9 @@ pub enum Reply {
     Alarms(Vec<Found>),
     Histogram(Histogram),
     Unread(Vec<UnreadRow>),
+    Health(Box<Health>),
+    StillOut(Vec<Outstanding>),
+    Report(Report),
     Types(Vec<EventType>),
     Stations(Vec<String>),
     /// `events` are those that the act changed or made, as they now stand.

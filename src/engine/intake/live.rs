@@ -15,7 +15,7 @@ use crate::alarm::Alarm;
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch, line_key};
 use crate::engine::link::Answer;
-use crate::engine::{Engine, areas, now_ms, upkeep};
+use crate::engine::{Engine, areas, now_ms, paging, upkeep};
 use crate::store::{Batch, Held, Key, Scope, Table, spans_of};
 use crate::tail::{self, Follower, Source, SourceStatus, Tail};
 
@@ -91,6 +91,7 @@ impl Engine {
                 let follower = tail.spawn(move |batch| deliver(&engine, &batch))?;
                 self.config.sources.iter().try_for_each(|source| follower.add(source.clone()))?;
                 upkeep::start(self, stopped)?;
+                paging::start(self)?;
                 none.insert((follower, stop))
             }
         };

@@ -1,18 +1,18 @@
 //! Who is calling, as the kernel reports it, and what they may do.
 
-use std::ffi::CString;
 use std::os::unix::net::UnixStream;
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::socket::{getsockopt, sockopt::PeerCredentials};
-use nix::unistd::{Gid, Group, Uid, User, geteuid, getgrouplist};
+use nix::unistd::{Uid, geteuid};
 
+use super::accounts;
 use crate::config::Config;
 use crate::engine::api::{Access, Request};
 
 pub struct Groups {
-    operators: Option<Gid>,
-    viewers: Option<Gid>,
+    operators: Option<u32>,
+    viewers: Option<u32>,
 }
 
 pub struct Caller {
@@ -21,9 +21,9 @@ pub struct Caller {
     is_owner: bool,
 }
 
-fn group(key: &str, name: Option<&String>) -> Result<Option<Gid>> {
+fn group(key: &str, name: Option<&String>) -> Result<Option<u32>> {
     let Some(name) = name else { return Ok(None) };
-    let gid = Group::from_name(name)?.map(|group| group.gid).or_else(|| name.parse().ok().map(Gid::from_raw));
+    let gid = accounts::group_id(name).or_else(|| name.parse().ok());
     gid.map(Some).with_context(|| format!("the config's `{key}` names the group {name}, and there is none"))
 }
 
@@ -41,18 +41,15 @@ impl Groups {
 
     pub fn admit(&self, stream: &UnixStream) -> Result<Caller> {
         let peer = getsockopt(stream, PeerCredentials)?;
-        let (uid, gid) = (Uid::from_raw(peer.uid()), Gid::from_raw(peer.gid()));
-        let account = User::from_uid(uid).ok().flatten();
-        let user = account.as_ref().map_or_else(|| uid.to_string(), |account| account.name.clone());
+        let uid = Uid::from_raw(peer.uid());
+        let user = accounts::user_name(peer.uid()).unwrap_or_else(|| uid.to_string());
         let is_owner = uid == geteuid();
         if is_owner || uid.is_root() {
             return Ok(Caller { user, access: Access::Own, is_owner });
         }
-        let mut groups = vec![gid];
-        if let Some(account) = account {
-            groups.extend(getgrouplist(&CString::new(account.name)?, account.gid)?);
-        }
-        let is_in = |group: Option<Gid>| group.is_some_and(|group| groups.contains(&group));
+        let mut groups = accounts::groups_of(&user);
+        groups.push(peer.gid());
+        let is_in = |group: Option<u32>| group.is_some_and(|group| groups.contains(&group));
         let access = match (is_in(self.operators), is_in(self.viewers)) {
             (true, _) => Access::Operate,
             (_, true) => Access::Look,

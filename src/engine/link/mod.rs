@@ -1,6 +1,7 @@
 //! The API between processes: a Unix socket in the data folder, with one connection for each request.
 
 mod access;
+mod accounts;
 mod client;
 mod connection;
 mod exchange;

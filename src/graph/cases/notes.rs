@@ -4,7 +4,7 @@ use chrono::NaiveTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Closing, Tick};
-use crate::alarm::Time;
+use crate::alarm::{DAY_MS, Time};
 use crate::event::{EventId, EventType};
 use crate::graph::{Graph, Id, Kind};
 
@@ -12,7 +12,6 @@ use crate::graph::{Graph, Id, Kind};
 const WRITTEN_MS: i64 = 30 * 60_000;
 /// How far regrouping may move an event.
 const REGROUPED_MS: i64 = 60_000;
-const DAY_MS: i64 = 86_400_000;
 
 /// A fault as a written record tells it.
 pub struct Record {

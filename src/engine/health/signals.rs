@@ -1,0 +1,193 @@
+//! The latest state of each breaker, and of each signal that stays on until something is put right.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::supersedes;
+use crate::alarm::{Alarm, Bay, Level, Point, Role, State, Time};
+use crate::store::{Batch, Key, Store, Table};
+
+const MARKS: Table<Mark> = Table::new("signal");
+/// A log whose texts are nearly all different must not fill the memory with ordinary alarms.
+const MOST_MARKS: usize = 100_000;
+
+/// The links that carry a station's alarms, as against those inside it or its time signal.
+const NOT_THE_STATIONS_LINK: [&str; 9] = ["goose", "sv", "对时", "时钟", "保护", "装置", "gps", "clock", "sync"];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Mark {
+    /// Of the latest line, and of the latest that showed it off or closed.
+    millis: i64,
+    off_ms: Option<i64>,
+    raised: Option<Box<Raised>>,
+}
+
+/// A signal that is on. Light gas is kept after it resets, since what counts is its coming again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Raised {
+    pub station: String,
+    pub station_key: String,
+    pub text: String,
+    /// Empty if the line names none.
+    pub equipment: String,
+    pub kv: Option<u16>,
+    pub role: Role,
+    pub level: Level,
+    pub on: bool,
+    pub since: Time,
+    /// When it came on the time before.
+    pub earlier_ms: Option<i64>,
+}
+
+pub struct Signals(FxHashMap<u64, Mark>);
+
+fn key_of(parts: &[&str]) -> u64 {
+    parts.iter().fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
+}
+
+/// Names a breaker by its number, or else by its bay.
+pub fn position_key(station_key: &str, bay: &Bay) -> u64 {
+    key_of(&[station_key, "position", if bay.breaker.is_empty() { &bay.key } else { &bay.breaker }])
+}
+
+/// Whether the board or the station list shows it. Its resets are stored too, as files may be imported in any order.
+fn is_vital(role: Role) -> bool {
+    matches!(
+        role,
+        Role::Earth | Role::Lockout | Role::ControlCircuit | Role::DcLoss | Role::LightGas | Role::Communication
+    )
+}
+
+/// The last line of each text and status, and every line of light gas, in time order. The rest change nothing.
+pub fn latest_of_each(alarms: &[Alarm]) -> Vec<&Alarm> {
+    let mut latest: FxHashMap<(*const Point, usize), (i64, usize)> = FxHashMap::default();
+    for (at, alarm) in alarms.iter().enumerate() {
+        let apart = if alarm.signal().role == Role::LightGas { at } else { 0 };
+        let known = latest.entry((Arc::as_ptr(&alarm.point), apart)).or_insert((i64::MIN, 0));
+        *known = (alarm.time.millis, at).max(*known);
+    }
+    let mut order: Vec<_> = latest.into_values().collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, at)| &alarms[at]).collect()
+}
+
+impl Signals {
+    pub fn load(store: &Store) -> Result<Self> {
+        let marks = store.scan(&MARKS, []).map(|row| row.map(|(key, mark)| (Key::last_number(&key), mark)));
+        marks.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn raised(&self) -> impl Iterator<Item = &Raised> {
+        self.0.values().filter_map(|mark| mark.raised.as_deref())
+    }
+
+    /// When the breaker with that [`position_key`] last closed.
+    pub fn closed_ms(&self, position: u64) -> Option<i64> {
+        self.0.get(&position)?.off_ms
+    }
+
+    /// Doing it again with the same lines, after a failed commit, writes the same rows.
+    pub fn note(&mut self, alarms: &[&Alarm], now: i64, batch: &mut Batch) -> Result<()> {
+        for alarm in alarms {
+            let signal = alarm.signal();
+            if signal.is_opening() || signal.is_closing() {
+                self.note_position(alarm, now, batch)?;
+            } else if matches!(signal.state, State::On | State::Off) && !signal.role.trips() {
+                self.note_signal(alarm, now, batch)?;
+            }
+        }
+        if self.0.len() >= MOST_MARKS {
+            self.0.retain(|_, mark| mark.raised.is_some() || mark.off_ms.is_some());
+        }
+        Ok(())
+    }
+
+    fn note_position(&mut self, alarm: &Alarm, now: i64, batch: &mut Batch) -> Result<()> {
+        let (station, signal, millis) = (&alarm.point.station_key, alarm.signal(), alarm.time.millis);
+        // A protection's line may name the bay and not its breaker.
+        let by_name = (!signal.bay.key.is_empty()).then(|| key_of(&[station, "position", &signal.bay.key]));
+        for key in [position_key(station, &signal.bay)].into_iter().chain(by_name) {
+            let closed = self.closed_ms(key);
+            let off_ms = match closed {
+                Some(closed) if !supersedes(millis, closed, now) => continue,
+                _ if signal.is_closing() => Some(millis),
+                // A closing stamped in the future would hide this trip.
+                Some(closed) if closed > millis => None,
+                _ => continue,
+            };
+            let mark = Mark { millis, off_ms, raised: None };
+            batch.put(&MARKS, Key::new().number(key), &mark)?;
+            self.0.insert(key, mark);
+        }
+        Ok(())
+    }
+
+    fn note_signal(&mut self, alarm: &Alarm, now: i64, batch: &mut Batch) -> Result<()> {
+        let (point, signal, millis) = (&*alarm.point, alarm.signal(), alarm.time.millis);
+        let role = role_of(point);
+        let is_alarm = matches!(signal.level, Level::Abnormal | Level::Limit);
+        let is_on = signal.state == State::On;
+        // A reset may be of a lower level than its alarm, and so is always looked up.
+        if is_on && (signal.under_test || !is_vital(role) && !is_alarm) {
+            return Ok(());
+        }
+        // The text of a limit has the reading in it.
+        let key = match role {
+            Role::Limit => key_of(&[&point.station_key, &signal.bay.key, &signal.bay.breaker, &signal.wording]),
+            _ => key_of(&[&point.station_key, &point.text]),
+        };
+        let is_full = self.0.len() >= MOST_MARKS;
+        let old = match self.0.get(&key) {
+            Some(old) if !supersedes(millis, old.millis, now) => return Ok(()),
+            None if !is_vital(role) && (is_full || !is_alarm) => return Ok(()),
+            old => old.and_then(|old| old.raised.clone()),
+        };
+        let was_stored = old.is_some();
+        let raised = match old {
+            Some(old) if is_on && old.on => Some(old),
+            old if is_on => {
+                Some(Box::new(Raised::new(alarm, role, old.map(|old| old.since.millis).filter(|&ms| ms < millis))))
+            }
+            Some(old) if role == Role::LightGas => Some(Box::new(Raised { on: false, ..*old })),
+            _ => None,
+        };
+        let mark = Mark { millis, off_ms: (is_vital(role) && !is_on).then_some(millis), raised };
+        if is_on || is_vital(role) {
+            batch.put(&MARKS, Key::new().number(key), &mark)?;
+        } else if was_stored {
+            batch.remove(&MARKS, Key::new().number(key));
+        }
+        self.0.insert(key, mark);
+        Ok(())
+    }
+}
+
+/// Only the loss of the whole station's link counts as `Communication` here.
+fn role_of(point: &Point) -> Role {
+    let signal = &point.signal;
+    let is_inside = || !signal.bay.is_empty() || NOT_THE_STATIONS_LINK.iter().any(|word| signal.wording.contains(word));
+    if signal.role == Role::Communication && is_inside() { Role::Abnormal } else { signal.role }
+}
+
+impl Raised {
+    fn new(alarm: &Alarm, role: Role, earlier_ms: Option<i64>) -> Self {
+        let (point, bay) = (&alarm.point, &alarm.signal().bay);
+        let voltage = bay.kv.filter(|_| !bay.name.is_empty()).map(|kv| format!("{kv}kV")).unwrap_or_default();
+        Self {
+            station: point.station.clone(),
+            station_key: point.station_key.clone(),
+            text: point.text.clone(),
+            equipment: voltage + &bay.name,
+            kv: bay.kv,
+            role,
+            level: point.signal.level,
+            on: true,
+            since: alarm.time,
+            earlier_ms,
+        }
+    }
+}
