@@ -13,6 +13,7 @@ mod import;
 mod import_alarms;
 mod label;
 pub mod output;
+mod words;
 mod rebuild;
 mod report;
 mod restore;
@@ -48,6 +49,8 @@ enum Command {
     /// Train and score the models that find entities
     #[command(subcommand)]
     Entities(entities::Args),
+    /// Discover the terms and names in a site's text that the dictionary lacks
+    Words(words::Args),
     /// Run the engine with no screen, for systemd
     Serve(serve::Args),
     /// Load files into the store. Loading the same thing twice changes nothing
@@ -77,6 +80,7 @@ enum Command {
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Extract(args) => extract::run(args, context),
+        Command::Words(args) => words::run(args, context),
         Command::Entities(args) => entities::run(args, context),
         Command::Serve(args) => serve::run(args, context),
         Command::Import(args) => import::run(args, context),

@@ -3,6 +3,7 @@
 //! It lives in memory and does no I/O. It fills from alarms and events, and a grid model adds the wiring.
 
 mod cases;
+pub mod dispatch;
 mod entity;
 pub mod export;
 mod link;
@@ -12,6 +13,7 @@ mod network;
 mod observe;
 mod ontology;
 mod pages;
+pub mod plans;
 pub mod push;
 mod spelling;
 

@@ -3,6 +3,7 @@
 use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 
+use super::plans::Plan;
 use super::{Case, Closing, Filter, Graph, Id, Outage, Ranked, Refusal, Refused, Tie};
 use crate::alarm::Time;
 use crate::event::{EventId, EventType};
@@ -12,12 +13,6 @@ use crate::text::Phrases;
 const SHOWN: usize = 5;
 /// The most names in one list.
 const NAMED: usize = 8;
-
-pub struct Plan {
-    pub title: String,
-    pub generic: bool,
-    pub steps: Vec<String>,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Push {

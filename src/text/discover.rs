@@ -34,9 +34,18 @@ pub struct NewWord {
 /// Stands for anything but a Chinese character, and for the ends of a line.
 const BREAK: char = '\0';
 
-/// Particles and prepositions, which make a phrase of any run that they begin or end.
-const NOT_FIRST: &str = "的了和与及或在是将应为等于其且";
-const NOT_LAST: &str = "的了和与及或在是将应为等于其且无不由对有按";
+/// Particles, prepositions and light verbs, which make a phrase of a run that has them anywhere, first or last.
+const NOWHERE: [&str; 11] = ["的", "了", "或", "与", "及", "是", "且", "进行", "采用", "符合", "满足"];
+const NOT_FIRST: &str = "和在将应为等于其";
+const NOT_LAST: &str = "和在将为等于其无不由对有按时后内中";
+
+fn is_phrase(word: &str) -> bool {
+    let rest = word.trim_start_matches(['无', '不']).replace("感应", "").replace("不平衡", "");
+    NOWHERE.iter().any(|part| word.contains(part))
+        || word.starts_with(|c| NOT_FIRST.contains(c))
+        || word.ends_with(|c| NOT_LAST.contains(c))
+        || rest.contains(['无', '不', '应'])
+}
 
 /// The words in `lines` that are not `known`, best first. A line that repeats counts once, or else every run
 /// in a log's stock phrases would be frequent.
@@ -67,7 +76,7 @@ pub fn discover<'a>(
         for places in &frequent {
             let (run, count) = (run(places[0]), places.len() as u32);
             counts.insert(run, count);
-            if length == 1 || NOT_FIRST.contains(run[0]) || NOT_LAST.contains(run[length - 1]) {
+            if length == 1 {
                 continue;
             }
             let by_chance = (1..length).map(|cut| counts[&run[..cut]] as f32 * counts[&run[cut..]] as f32 / total);
@@ -76,7 +85,7 @@ pub fn discover<'a>(
                 let before = entropy(places.iter().map(|at| text[at - 1]).collect());
                 let entropy = before.min(entropy(places.iter().map(|at| text[at + length]).collect()));
                 let word = String::from_iter(run);
-                if entropy >= limits.min_entropy && !known(&word) {
+                if entropy >= limits.min_entropy && !is_phrase(&word) && !known(&word) {
                     words.push(NewWord { word, count, cohesion, entropy });
                 }
             }

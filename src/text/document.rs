@@ -12,6 +12,12 @@ pub struct Line {
     pub text: String,
 }
 
+impl Line {
+    pub fn of_cells(number: u64, cells: Vec<String>) -> Self {
+        Self { number, text: row(cells.into_iter()) }
+    }
+}
+
 /// Every line that holds anything. `origin` names the file in errors.
 pub fn lines(origin: &str, bytes: &[u8]) -> Result<Vec<Line>> {
     let mut lines = read(bytes).with_context(|| format!("cannot read {origin}"))?;
@@ -23,7 +29,7 @@ fn read(bytes: &[u8]) -> Result<Vec<Line>> {
     if table::is_workbook(bytes) {
         let sheets = table::sheets(bytes).context("it is not a sound workbook; save an old .doc as .docx")?;
         let rows = sheets.into_iter().flat_map(|sheet| sheet.rows);
-        return Ok(rows.map(|(number, cells)| Line { number, text: row(cells.into_iter()) }).collect());
+        return Ok(rows.map(|(number, cells)| Line::of_cells(number, cells)).collect());
     }
     ensure!(!bytes.starts_with(b"%PDF-"), "it is a PDF; save it as text or .docx");
     let text = if table::is_zip(bytes) { word_text(bytes)?.into() } else { decode(bytes) };

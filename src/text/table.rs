@@ -80,9 +80,7 @@ pub fn read<const N: usize>(origin: &str, bytes: &[u8], columns: &[Column; N]) -
         let text = decode(bytes);
         let headers = SEPARATORS.into_iter().rev().filter_map(|at| Some((search.best(sheet::split(&text, at))?, at)));
         if let Some((header, separator)) = headers.max_by_key(|(header, _)| header.found()) {
-            if let Some(line) = sheet::unclosed_quote(&text, separator) {
-                bail!("{origin}:{line}: a quotation mark opens a cell and nothing closes it");
-            }
+            check_quotes(origin, &text, separator)?;
             tables.push(header.rows_below(origin.into(), sheet::split(&text, separator)));
         }
     }
@@ -90,6 +88,23 @@ pub fn read<const N: usize>(origin: &str, bytes: &[u8], columns: &[Column; N]) -
         return Err(NoHeader { origin: origin.to_owned(), missing: search.missing() }.into());
     }
     Ok(tables.into_iter().flatten().collect())
+}
+
+/// Every row of delimited text, for a reader that keeps all columns. `None` if no separator gives it a header.
+pub fn delimited(origin: &str, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Option<Vec<NumberedRow>>> {
+    let has_header = |&at: &u8| sheet::split(text, at).take(TITLE_ROWS + 1).any(|(_, cells)| is_header(&cells));
+    let Some(separator) = SEPARATORS.into_iter().find(has_header) else { return Ok(None) };
+    check_quotes(origin, text, separator)?;
+    Ok(Some(sheet::split(text, separator).filter(|(_, cells)| !is_footer(cells)).collect()))
+}
+
+type NumberedRow = (u64, Vec<String>);
+
+fn check_quotes(origin: &str, text: &str, separator: u8) -> Result<()> {
+    match sheet::unclosed_quote(text, separator) {
+        Some(line) => bail!("{origin}:{line}: a quotation mark opens a cell and nothing closes it"),
+        None => Ok(()),
+    }
 }
 
 struct Header<const N: usize> {

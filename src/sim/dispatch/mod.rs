@@ -3,6 +3,8 @@
 mod grammar;
 mod typos;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use rand::prelude::*;
 use rand::rngs::ChaCha8Rng;
@@ -11,6 +13,7 @@ use self::grammar::Grammar;
 use self::typos::Typist;
 use crate::assets::Assets;
 use crate::extract::{Rules, Sentence};
+use crate::text::is_han;
 
 /// The two sides share no sentence shape, place name or person's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +29,7 @@ pub fn sentences(assets: &Assets, split: Split, count: usize, seed: u64) -> Resu
     for (kind, word) in Rules::terms(assets)? {
         grammar.add_word(&format!("term-{kind}"), word);
     }
+    prose(assets)?.into_iter().for_each(|clause| grammar.add_word("prose", clause));
     grammar.read(&assets.read("sim/dispatch-words.txt")?)?;
     grammar.read(&assets.read("sim/dispatch-shapes.txt")?)?;
     let typist = Typist::new(&characters);
@@ -36,6 +40,18 @@ pub fn sentences(assets: &Assets, split: Split, count: usize, seed: u64) -> Resu
         Ok(sentence)
     };
     (0..count).map(sentence).collect()
+}
+
+/// Natural clauses with no entity in them, so that a model does not take every unfamiliar word for one.
+fn prose(assets: &Assets) -> Result<Vec<String>> {
+    let (rules, plans, signals) = (Rules::load(assets)?, assets.read("plans/types.toml")?, assets.read("plans/signals.tsv")?);
+    let steps = signals.rows().filter_map(|(_, cells)| cells.last().copied());
+    let clauses = steps.chain([&*plans.text]).flat_map(|text| text.split(|c| !is_han(c)));
+    let is_plain = |clause: &&str| {
+        let text: Vec<char> = clause.chars().collect();
+        text.len() > 3 && rules.hints(&text).is_empty()
+    };
+    Ok(clauses.filter(is_plain).map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect())
 }
 
 /// The first level of GB 2312: the 3,755 characters in everyday use.

@@ -1,0 +1,104 @@
+use chrono::NaiveDateTime;
+
+use super::*;
+use crate::alarm::Zone;
+use crate::assets::Assets;
+use crate::extract::Extractor;
+use crate::graph::{Filter, Graph};
+
+fn wall(text: &str) -> NaiveDateTime {
+    NaiveDateTime::parse_from_str(text, "%F %R").unwrap()
+}
+
+fn at(text: &str) -> Time {
+    "+08:00".parse::<Zone>().unwrap().resolve(wall(text))
+}
+
+fn records(text: &str) -> Vec<Record> {
+    let extractor = Extractor::load(&Assets::default(), None).unwrap();
+    read("t", text.as_bytes(), &extractor, "+08:00".parse().unwrap(), wall("2024-03-10 12:00")).unwrap().records
+}
+
+fn subjects(record: &Record) -> Vec<String> {
+    record.equipment.iter().map(Named::written).collect()
+}
+
+fn order(operation: &str, from_state: &str, to_state: &str) -> Fact {
+    Fact::Order { operation: operation.into(), from_state: from_state.into(), to_state: to_state.into() }
+}
+
+#[test]
+fn orders_give_their_device_and_states() {
+    let found = records(
+        "10kV滨河线锦绣花园#2环网柜03开关由冷备用转检修\n拉开城东变220kV东山线2051刀闸，合上20517接地刀闸\n\
+         110kV城东变#2主变停电期间，10kV负荷调#1主变送",
+    );
+    let found: Vec<_> = found.iter().map(|record| (subjects(record).join(" "), record.fact.clone())).collect();
+    let expected = [
+        ("10kV滨河线锦绣花园#2环网柜03开关", order("", "冷备用", "检修")),
+        ("城东变220kV东山线2051刀闸", order("拉开", "", "")),
+        ("城东变20517接地刀闸", order("合上", "", "")),
+        ("城东变#2主变 城东变#1主变", Fact::Note),
+    ];
+    assert_eq!(found, expected.map(|(names, fact)| (names.to_owned(), fact)));
+}
+
+#[test]
+fn an_outage_plan_reads_alike_as_a_table_a_form_and_a_sentence() {
+    for text in [
+        "三月停电计划\n序号,计划编号,申请单位,厂站,停电设备,开始时间,结束时间,工作内容,保护意见\n\
+         1,JX2024-031,变电检修一班,城东变,#2主变,2024/3/12 8:00,2024/3/12 18:00,更换套管,退出#2主变差动保护\n",
+        "计划编号：JX2024-031\n申请单位：变电检修一班\n停电设备：城东变#2主变\n停电时间：3月12日8:00至18:00\n工作内容：更换套管\n保护意见：退出#2主变差动保护",
+        "计划JX2024-031：变电检修一班申请2024年3月12日8:00至18:00城东变#2主变停电，更换套管，退出#2主变差动保护。",
+    ] {
+        let [record] = &records(text)[..] else { panic!("{text}") };
+        let [number, unit, work, opinion] = ["JX2024-031", "变电检修一班", "更换套管", "退出#2主变差动保护"].map(String::from);
+        assert_eq!(record.fact, Fact::Outage { number, unit, work, opinion }, "{text}");
+        assert_eq!(subjects(record), ["城东变#2主变"], "{text}");
+        assert_eq!((record.from, record.to), (Some(at("2024-03-12 08:00")), Some(at("2024-03-12 18:00"))), "{text}");
+    }
+}
+
+#[test]
+fn a_fault_record_becomes_one_case_however_often_it_is_filed() {
+    let mut found = records("3月5日8时11分，城东变滨河线过流Ⅱ段保护动作，开关跳闸，重合不成功，巡线发现12号杆树障，清除后试送成功");
+    let mut graph = Graph::default();
+    (0..2).for_each(|_| graph.file_records(&mut found, |_| None));
+    let [case] = graph.cases(&Filter::default())[..] else { panic!("{found:?}") };
+    let closing = case.closing.as_ref().unwrap();
+    assert_eq!((case.time, &case.kind), (at("2024-03-05 08:11"), &EventType::LineRecloseFailed));
+    assert_eq!([graph.label(case.equipment).as_str(), &closing.cause, &closing.handling], ["城东变 滨河线", "树障", "清除后试送成功"]);
+}
+
+#[test]
+fn only_a_dated_opening_order_for_that_breaker_explains_an_opening() {
+    let dispatch = Dispatch::new(records(
+        "2024年3月5日 城东变倒闸操作票\n1. 拉开10kV滨河线124开关\n2. 合上10kV农场线125开关\n3. 拉开1261刀闸\n\
+         2024年3月6日9:00，城东变10kV果园线锦绣花园#2环网柜127开关由运行转检修",
+    ));
+    let explained = |station, equipment, breaker: &str, time| dispatch.explains(station, equipment, &[breaker.into()], at(time)).is_some();
+    assert!(explained("110kV城东站", "10kV滨河线", "124", "2024-03-05 09:30"));
+    assert!(!explained("城东变", "10kV滨河线", "124", "2024-03-06 09:30"));
+    assert!(!explained("北郊变", "10kV滨河线", "124", "2024-03-05 09:30"));
+    assert!(!explained("城东变", "10kV农场线", "125", "2024-03-05 09:30"));
+    assert!(!explained("城东变", "", "1261", "2024-03-05 09:30"));
+    assert!(!explained("城东变", "10kV果园线", "127", "2024-03-06 09:01"));
+    assert_eq!(records("9:00 拉开城东变124开关")[0].from, None);
+}
+
+#[test]
+fn a_name_that_could_be_two_things_or_a_typo_is_not_guessed() {
+    let mut graph = Graph::default();
+    for (station, name) in [("城东变", "#1主变"), ("北郊变", "#1主变"), ("城东变", "滨河线"), ("锦绣花园2＃环网柜", "03断路器")] {
+        let station = graph.ensure(Kind::Station, station, None);
+        graph.ensure(Kind::of_name(name).unwrap(), name, Some(station));
+    }
+    let mut found = records("城东站1号主变转检修\n锦绣花园#2环网柜03开关转检修\n#1主变转检修\n城东变宾河线转检修\n城西变#1主变转检修");
+    graph.file_records(&mut found, |_| None);
+    let link = |record: &Record| match &record.equipment[0].link {
+        Link::Sure { id, .. } => graph.label(*id),
+        other => format!("{other:?}"),
+    };
+    let doubts = [r#"Doubtful(["城东变 #1主变", "北郊变 #1主变", "城西变 #1主变"])"#, r#"Doubtful(["城东变 滨河线"])"#];
+    assert_eq!(found.iter().map(link).collect::<Vec<_>>(), ["城东变 #1主变", "锦绣花园2＃环网柜 03断路器", doubts[0], doubts[1], "New"]);
+}
