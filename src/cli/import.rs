@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, import_alarms};
+use super::{Context, import_alarms, import_plans};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,10 +14,13 @@ pub struct Args {
 enum What {
     /// Store and classify alarm logs. Lines that are stored already are passed over
     Alarms(import_alarms::Args),
+    /// Add the site's own handling plans and signal guidance. A file replaces its earlier edition
+    Plans(import_plans::Args),
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.what {
         What::Alarms(args) => import_alarms::run(args, context),
+        What::Plans(args) => import_plans::run(args, context),
     }
 }

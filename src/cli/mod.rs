@@ -11,9 +11,9 @@ mod extract;
 mod filter;
 mod import;
 mod import_alarms;
+mod import_plans;
 mod label;
 pub mod output;
-mod words;
 mod rebuild;
 mod report;
 mod restore;
@@ -21,6 +21,7 @@ mod search;
 mod serve;
 mod session;
 mod status;
+mod words;
 
 use std::process::ExitCode;
 

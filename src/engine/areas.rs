@@ -9,16 +9,20 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::api::{ActId, Stamp};
+use super::edition::Built;
 use super::events::Handled;
+use super::plans::Books;
 use super::shelves::Shelving;
 use super::{Change, Engine};
 use crate::alarm::{Alarm, Lexicon};
 use crate::event::{EventType, NoGrid, Topology};
+use crate::graph::plans::Plans;
 use crate::store::Batch;
 
 /// What the areas keep in memory. Every command opens the engine, so each loads only when it is first used.
 #[derive(Default)]
 pub struct Areas {
+    pub(super) plans: Built<Plans>,
     pub health: super::health::State,
     pub paging: super::paging::State,
 }
@@ -30,13 +34,14 @@ pub enum Act {
     Undo(ActId),
     Handle(Handled),
     Shelve(Shelving),
+    Plans(Books),
 }
 
 impl Act {
     /// The key of the phrase that names it, if it can be undone.
     pub fn undo_phrase(&self) -> Option<&str> {
         match self {
-            Self::Undo(_) => None,
+            Self::Undo(_) | Self::Plans(_) => None,
             Self::Handle(handled) => handled.phrase(),
             Self::Shelve(shelving) => Some(shelving.phrase()),
         }
@@ -49,6 +54,7 @@ pub fn apply(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Re
         Act::Undo(undone) => engine.take_back(*undone, batch),
         Act::Handle(handled) => handled.apply(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.apply(engine, stamp, batch),
+        Act::Plans(books) => books.apply(batch),
     }
 }
 

@@ -41,6 +41,7 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::Cancel(job) => engine.jobs.cancel(job).map(|()| Reply::Done)?,
         Request::Follow(paths) => engine.follow(&paths).map(|()| Reply::Done)?,
         Request::ImportAlarms(reading) => Reply::Imported(engine.import_alarms(call, &reading)?),
+        Request::ImportPlans => Reply::PlansImported(engine.import_plans(call)?),
         Request::Backup => engine.backup(call).map(|()| Reply::Done)?,
     })
 }

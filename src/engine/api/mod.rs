@@ -1,5 +1,6 @@
 //! What a client may ask of the engine, and what it hears back. These types travel as JSON.
 
+mod dispatch;
 mod handling;
 mod health;
 mod query;
@@ -9,6 +10,7 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 
+pub use dispatch::{Doubt, PlansImported, TextImported};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
 pub use query::{Bucket, Cursor, Histogram, Query, Subject};
@@ -62,6 +64,8 @@ pub enum Request {
     Follow(Vec<std::path::PathBuf>),
     /// [`Reply::Imported`]. The client streams the files.
     ImportAlarms(Reading),
+    /// [`Reply::PlansImported`]. The client streams the files.
+    ImportPlans,
     /// [`Reply::Done`]. The engine streams the archive.
     Backup,
 }
@@ -77,6 +81,7 @@ impl Request {
             Self::EventsJson(_) | Self::Types | Self::Stations => Access::Look,
             Self::Health | Self::StillOut | Self::Related(_) | Self::Report { .. } => Access::Look,
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
+            Self::ImportPlans => Access::Operate,
             Self::Follow(_) | Self::Backup => Access::Own,
         }
     }
@@ -110,6 +115,7 @@ pub enum Reply {
         what: String,
     },
     Imported(Imported),
+    PlansImported(PlansImported),
 }
 
 impl Reply {

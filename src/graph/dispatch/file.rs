@@ -14,7 +14,8 @@ impl Graph {
         // All are linked before any is filed, so that no name is doubted for being like one in the same file.
         // The second round finds a line that only another sentence places in its station.
         for first in [true, false] {
-            let mut linked: Vec<&mut Record> = records.iter_mut().filter(|record| first || record.has_doubts()).collect();
+            let mut linked: Vec<&mut Record> =
+                records.iter_mut().filter(|record| first || record.has_doubts()).collect();
             for named in linked.iter_mut().flat_map(|record| record.equipment.iter_mut().chain(&mut record.mentioned)) {
                 if first || matches!(named.link, Link::Doubtful(_)) {
                     named.link = match meant(&named.written()) {
@@ -35,8 +36,14 @@ impl Graph {
 
     fn sure(&self, id: Id) -> Link {
         match self[id].station {
-            _ if self[id].kind == Kind::Station => Link::Sure { id, station: self[id].name.clone(), name: String::new() },
-            station => Link::Sure { id, station: station.map(|station| self[station].name.clone()).unwrap_or_default(), name: self[id].name.clone() },
+            _ if self[id].kind == Kind::Station => {
+                Link::Sure { id, station: self[id].name.clone(), name: String::new() }
+            }
+            station => Link::Sure {
+                id,
+                station: station.map(|station| self[station].name.clone()).unwrap_or_default(),
+                name: self[id].name.clone(),
+            },
         }
     }
 
@@ -47,7 +54,8 @@ impl Graph {
     /// A name that is merely near one which the grid model does not have is no cause for doubt.
     fn candidates(&self, name: &str, within: Option<Id>) -> Found {
         let mut found = self.find(name, within);
-        let is_modelled = |id: Id| self[id].wiring.is_some() || self.members(id).iter().any(|&member| self[member].wiring.is_some());
+        let is_modelled =
+            |id: Id| self[id].wiring.is_some() || self.members(id).iter().any(|&member| self[member].wiring.is_some());
         found.ids.retain(|&id| self[id].kind == Kind::Station || self[id].kind.is_equipment());
         found.ids.retain(|&id| found.likeness != Likeness::Near || is_modelled(id));
         found
@@ -63,11 +71,13 @@ impl Graph {
         let mut tries = Vec::new();
         if cabinet.is_empty() {
             let spellings = [format!("{bay}{name}"), name.clone()];
-            let within: Vec<Option<Id>> = if station.is_empty() { vec![None] } else { places.ids.iter().copied().map(Some).collect() };
+            let within: Vec<Option<Id>> =
+                if station.is_empty() { vec![None] } else { places.ids.iter().copied().map(Some).collect() };
             for name in spellings.iter().take(if station.is_empty() { 1 } else { 2 }) {
                 let mut all: Vec<Found> = within.iter().map(|&within| self.candidates(name, within)).collect();
                 // A doubt about the station is a doubt about the equipment, and so is a number with no station.
-                let placed = is_sure(&places) || station.is_empty() && (!bay.is_empty() || Kind::of_name(name) == Some(Kind::Line));
+                let placed = is_sure(&places)
+                    || station.is_empty() && (!bay.is_empty() || Kind::of_name(name) == Some(Kind::Line));
                 all.iter_mut().filter(|_| !placed).for_each(|found| found.likeness = Likeness::Typo);
                 tries.extend(all);
             }
@@ -82,7 +92,9 @@ impl Graph {
         }
         match tries.into_iter().filter(|found| !found.ids.is_empty()).min_by_key(|found| found.likeness) {
             Some(found) => self.judge(&found),
-            None if !cabinet.is_empty() || is_sure(&places) || !station.is_empty() && places.ids.is_empty() => Link::New,
+            None if !cabinet.is_empty() || is_sure(&places) || !station.is_empty() && places.ids.is_empty() => {
+                Link::New
+            }
             None => self.doubtful(&places.ids),
         }
     }
@@ -101,7 +113,8 @@ impl Graph {
             Link::Sure { id, .. } => Some(id),
             Link::New if !place.is_empty() => {
                 let station = self.ensure(Kind::Station, place, None);
-                let mut ensure = |name: &str| self.ensure(Kind::of_name(name).unwrap_or(Kind::Device), name, Some(station));
+                let mut ensure =
+                    |name: &str| self.ensure(Kind::of_name(name).unwrap_or(Kind::Device), name, Some(station));
                 let id = if named.name.is_empty() { station } else { ensure(&named.name) };
                 if !named.bay.is_empty() && named.cabinet.is_empty() {
                     let bay = ensure(&named.bay);
@@ -141,10 +154,20 @@ impl Graph {
             phenomena.extend((relation == Relation::Shows).then_some(id));
             self.relate(document, relation, id, source);
         }
-        if let (Fact::Fault { kind: Some(kind), cause, handling, .. }, Some(&Some(equipment))) = (&record.fact, subjects.first()) {
+        if let (Fact::Fault { kind: Some(kind), cause, handling, .. }, Some(&Some(equipment))) =
+            (&record.fact, subjects.first())
+        {
             let time = record.from.unwrap_or(Time::NONE);
-            let closing = Closing { cause: cause.clone(), handling: handling.clone(), by: record.source.clone(), at: time };
-            self.add_record(graph::Record { equipment, time, kind: kind.clone(), phenomena, closing, source: document });
+            let closing =
+                Closing { cause: cause.clone(), handling: handling.clone(), by: record.source.clone(), at: time };
+            self.add_record(graph::Record {
+                equipment,
+                time,
+                kind: kind.clone(),
+                phenomena,
+                closing,
+                source: document,
+            });
         }
     }
 
@@ -157,15 +180,21 @@ impl Graph {
         let (source, phenomena);
         source = format!("{}:{}", record.source, record.line);
         let facts: Vec<(&str, &String)> = match &record.fact {
-            Fact::Order { operation, from_state, to_state } => vec![("operation", operation), ("from-state", from_state), ("to-state", to_state)],
-            Fact::Outage { number, unit, work, opinion } => vec![("until", &to), ("number", number), ("unit", unit), ("work", work), ("opinion", opinion)],
+            Fact::Order { operation, from_state, to_state } => {
+                vec![("operation", operation), ("from-state", from_state), ("to-state", to_state)]
+            }
+            Fact::Outage { number, unit, work, opinion } => {
+                vec![("until", &to), ("number", number), ("unit", unit), ("work", work), ("opinion", opinion)]
+            }
             Fact::Fault { phenomena: seen, cause, handling, .. } => {
                 phenomena = seen.join("、");
                 vec![("phenomena", &phenomena), ("cause", cause), ("handling", handling)]
             }
             Fact::Note => Vec::new(),
         };
-        for (key, value) in [("source", &source), ("time", &from)].into_iter().chain(facts).filter(|(_, value)| !value.is_empty()) {
+        for (key, value) in
+            [("source", &source), ("time", &from)].into_iter().chain(facts).filter(|(_, value)| !value.is_empty())
+        {
             self.set_fact(id, key, value);
         }
         id

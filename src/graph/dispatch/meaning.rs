@@ -56,10 +56,13 @@ impl Tagged<'_> {
     pub fn facts(&self) -> Vec<(Fact, Range<usize>)> {
         let (passage, text) = (self.passage, String::from_iter(&self.passage.text));
         let has = |fields: &[Field]| fields.iter().any(|&field| passage.has(field));
-        let tripped = has_any(&text, TRIPS) && !passage.has(Field::Opinion) || has(&[Field::Phenomena, Field::Handling]);
+        let tripped =
+            has_any(&text, TRIPS) && !passage.has(Field::Opinion) || has(&[Field::Phenomena, Field::Handling]);
         let has_period = self.of("time", 0..passage.text.len()).count() > 1 && !passage.has(Field::Order);
-        let planned = has(&[Field::Period, Field::Work, Field::Opinion]) || has_any(&text, OUTAGES) && (has_any(&text, INTENTIONS) || has_period);
-        let troubled = self.entities.iter().any(|entity| matches!(entity.kind.as_str(), "phenomenon" | "cause")) || passage.has(Field::Cause);
+        let planned = has(&[Field::Period, Field::Work, Field::Opinion])
+            || has_any(&text, OUTAGES) && (has_any(&text, INTENTIONS) || has_period);
+        let troubled = self.entities.iter().any(|entity| matches!(entity.kind.as_str(), "phenomenon" | "cause"))
+            || passage.has(Field::Cause);
         let subject = |kinds: &[&str]| passage.range(Field::Equipment).unwrap_or_else(|| self.first_clause(kinds));
         if planned && !tripped {
             let fact = if has_any(&text, "取消 作废") { Fact::Note } else { self.outage(&text) };
@@ -74,7 +77,10 @@ impl Tagged<'_> {
 
     fn of(&self, kind: &str, range: Range<usize>) -> impl Iterator<Item = &Entity> {
         let from = self.entities.partition_point(|entity| entity.start < range.start);
-        self.entities[from..].iter().take_while(move |entity| entity.start < range.end).filter(move |entity| entity.kind == kind)
+        self.entities[from..]
+            .iter()
+            .take_while(move |entity| entity.start < range.end)
+            .filter(move |entity| entity.kind == kind)
     }
 
     fn texts(&self, kind: &str) -> Vec<String> {
@@ -107,16 +113,23 @@ impl Tagged<'_> {
 
     fn order(&self, clause: Range<usize>) -> Option<Fact> {
         let operation = self.of("operation", clause.clone()).next().map(|entity| entity.text.clone());
-        let mut states: Vec<String> = self.of("state", clause.clone()).take(2).map(|entity| entity.text.clone()).collect();
-        let is_order = (operation.is_some() || !states.is_empty()) && self.has_name(&clause) && !has_any(&self.passage.words(clause), NOT_DONE);
+        let mut states: Vec<String> =
+            self.of("state", clause.clone()).take(2).map(|entity| entity.text.clone()).collect();
+        let is_order = (operation.is_some() || !states.is_empty())
+            && self.has_name(&clause)
+            && !has_any(&self.passage.words(clause), NOT_DONE);
         let (to_state, from_state) = (states.pop().unwrap_or_default(), states.pop().unwrap_or_default());
         is_order.then(|| Fact::Order { operation: operation.unwrap_or_default(), from_state, to_state })
     }
 
     fn outage(&self, text: &str) -> Fact {
-        let serial = || SERIAL.captures(text).and_then(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned()));
+        let serial =
+            || SERIAL.captures(text).and_then(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned()));
         let protects = |clause: &Range<usize>| self.of("protection", clause.clone()).next().is_some();
-        let is_bare = |clause: &Range<usize>| self.passage.fields.is_empty() && !self.entities.iter().any(|entity| clause.contains(&entity.start) && entity.kind != "phenomenon");
+        let is_bare = |clause: &Range<usize>| {
+            self.passage.fields.is_empty()
+                && !self.entities.iter().any(|entity| clause.contains(&entity.start) && entity.kind != "phenomenon")
+        };
         let after_subject = self.clauses().skip_while(|clause| !self.has_name(clause));
         Fact::Outage {
             number: self.field_or(Field::Number, || serial().unwrap_or_default()),
@@ -127,7 +140,10 @@ impl Tagged<'_> {
     }
 
     fn fault(&self, text: &str) -> Fact {
-        let remedies = |clause: &Range<usize>| self.of("operation", clause.clone()).next().is_some() || has_any(&self.passage.words(clause.clone()), REMEDIES);
+        let remedies = |clause: &Range<usize>| {
+            self.of("operation", clause.clone()).next().is_some()
+                || has_any(&self.passage.words(clause.clone()), REMEDIES)
+        };
         let mut phenomena = self.texts("phenomenon");
         if phenomena.is_empty() && self.passage.has(Field::Phenomena) {
             phenomena.push(self.passage.value(Field::Phenomena));
@@ -142,9 +158,13 @@ impl Tagged<'_> {
     }
 
     fn event_type(&self, text: &str) -> Option<EventType> {
-        let equipment = self.names.first().and_then(|(_, named)| Kind::of_name(if named.bay.is_empty() { &named.name } else { &named.bay }));
+        let equipment = self
+            .names
+            .first()
+            .and_then(|(_, named)| Kind::of_name(if named.bay.is_empty() { &named.name } else { &named.bay }));
         let by_words = || TYPES.into_iter().find(|(words, _)| has_any(text, words)).map(|(_, kind)| kind);
-        let tripped = has_any(text, TRIPS) || has_any(text, "动作 出口") && !self.texts("protection").is_empty() && !has_any(text, "轻瓦斯 告警");
+        let tripped = has_any(text, TRIPS)
+            || has_any(text, "动作 出口") && !self.texts("protection").is_empty() && !has_any(text, "轻瓦斯 告警");
         if !tripped {
             let earthed = self.texts("phenomenon").iter().any(|seen| seen.contains("接地") && !seen.contains("直流"));
             let is_case = self.passage.has(Field::Cause) && !self.passage.has(Field::Phenomena);
@@ -155,7 +175,9 @@ impl Tagged<'_> {
             Some(Kind::Capacitor) => EventType::CapacitorFault,
             Some(Kind::Reactor) => EventType::ReactorFault,
             Some(Kind::StationTransformer) => EventType::StationTransformerFault,
-            Some(Kind::Transformer) if text.contains("差动") => by_words().unwrap_or(EventType::TransformerElectrical),
+            Some(Kind::Transformer) if text.contains("差动") => {
+                by_words().unwrap_or(EventType::TransformerElectrical)
+            }
             _ => by_words().unwrap_or(EventType::Unknown),
         })
     }

@@ -41,10 +41,24 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fact {
-    Order { operation: String, from_state: String, to_state: String },
-    Outage { number: String, unit: String, work: String, opinion: String },
+    Order {
+        operation: String,
+        from_state: String,
+        to_state: String,
+    },
+    Outage {
+        number: String,
+        unit: String,
+        work: String,
+        opinion: String,
+    },
     /// `kind` is `None` for a defect, which opened nothing.
-    Fault { kind: Option<EventType>, phenomena: Vec<String>, cause: String, handling: String },
+    Fault {
+        kind: Option<EventType>,
+        phenomena: Vec<String>,
+        cause: String,
+        handling: String,
+    },
     Note,
 }
 
@@ -108,11 +122,15 @@ impl Record {
     /// Whether it takes its equipment out of service at that time. One with no date explains nothing.
     fn opens_at(&self, time: Time) -> bool {
         let late = match &self.fact {
-            Fact::Order { operation, from_state, to_state } if meaning::opens(operation, from_state, to_state) => LATE_MS,
+            Fact::Order { operation, from_state, to_state } if meaning::opens(operation, from_state, to_state) => {
+                LATE_MS
+            }
             Fact::Outage { .. } => 0,
             _ => return false,
         };
-        let covers = |(from, to): (Time, Time)| (from.millis - EARLY_MS..to.millis.max(from.millis + late)).contains(&time.millis);
+        let covers = |(from, to): (Time, Time)| {
+            (from.millis - EARLY_MS..to.millis.max(from.millis + late)).contains(&time.millis)
+        };
         self.from.zip(self.to).is_some_and(covers)
     }
 }
@@ -129,7 +147,11 @@ impl Dispatch {
         records.sort_by_key(|record| record.from);
         let mut by_keys = FxHashMap::<_, Vec<usize>>::default();
         for (place, record) in records.iter().enumerate() {
-            record.equipment.iter().filter_map(Named::keys).for_each(|keys| by_keys.entry(keys).or_default().push(place));
+            record
+                .equipment
+                .iter()
+                .filter_map(Named::keys)
+                .for_each(|keys| by_keys.entry(keys).or_default().push(place));
         }
         Self { records, by_keys }
     }
@@ -140,7 +162,9 @@ impl Dispatch {
 
     /// The outage plans whose period overlaps `from_ms..to_ms`, earliest first.
     pub fn outages(&self, from_ms: i64, to_ms: i64) -> Vec<&Record> {
-        let overlaps = |record: &&Record| record.from.zip(record.to).is_some_and(|(from, to)| from.millis < to_ms && from_ms < to.millis);
+        let overlaps = |record: &&Record| {
+            record.from.zip(record.to).is_some_and(|(from, to)| from.millis < to_ms && from_ms < to.millis)
+        };
         self.records.iter().filter(|record| matches!(record.fact, Fact::Outage { .. })).filter(overlaps).collect()
     }
 

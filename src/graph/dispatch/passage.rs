@@ -28,20 +28,38 @@ pub enum Field {
 }
 
 const LABELS: [(Field, &str); 14] = [
-    (Field::Number, "编号 计划编号 申请编号 计划号 申请单号 申请书编号 检修单号 单号 票号 工作票号 工作票编号 操作票号 停电编号 number plannumber"),
+    (
+        Field::Number,
+        "编号 计划编号 申请编号 计划号 申请单号 申请书编号 检修单号 单号 票号 工作票号 工作票编号 操作票号 停电编号 number plannumber",
+    ),
     (Field::Unit, "申请单位 工作单位 施工单位 检修单位 责任单位 申报单位 单位 班组 工作班组 申请部门 unit applicant"),
     (Field::Station, "厂站 厂站名称 变电站 变电站名称 站名 所属厂站 所属变电站 工作地点 地点 station substation"),
-    (Field::Equipment, "设备 设备名称 停电设备 检修设备 故障设备 跳闸设备 操作设备 停役设备 线路 线路名称 停电线路 故障线路 停电范围 equipment line"),
-    (Field::Time, "时间 日期 故障时间 故障日期 跳闸时间 发生时间 操作时间 操作日期 发令时间 下令时间 执行时间 time date"),
-    (Field::Period, "停电时间 停电日期 计划时间 计划日期 工作时间 检修时间 计划工作时间 计划停电时间 批准时间 工期 开始时间 开始日期 起始时间 开工时间 计划开始 计划开始时间 停电开始时间 停役时间 period start from"),
-    (Field::End, "结束时间 结束日期 终止时间 完工时间 竣工时间 计划结束 计划结束时间 停电结束时间 送电时间 复电时间 复役时间 恢复时间 计划送电时间 end to"),
+    (
+        Field::Equipment,
+        "设备 设备名称 停电设备 检修设备 故障设备 跳闸设备 操作设备 停役设备 线路 线路名称 停电线路 故障线路 停电范围 equipment line",
+    ),
+    (
+        Field::Time,
+        "时间 日期 故障时间 故障日期 跳闸时间 发生时间 操作时间 操作日期 发令时间 下令时间 执行时间 time date",
+    ),
+    (
+        Field::Period,
+        "停电时间 停电日期 计划时间 计划日期 工作时间 检修时间 计划工作时间 计划停电时间 批准时间 工期 开始时间 开始日期 起始时间 开工时间 计划开始 计划开始时间 停电开始时间 停役时间 period start from",
+    ),
+    (
+        Field::End,
+        "结束时间 结束日期 终止时间 完工时间 竣工时间 计划结束 计划结束时间 停电结束时间 送电时间 复电时间 复役时间 恢复时间 计划送电时间 end to",
+    ),
     (Field::Work, "工作内容 工作任务 检修内容 停电原因 停电事由 work"),
     (Field::Opinion, "保护意见 继保意见 继电保护意见 保护专业意见 opinion protectionopinion"),
     (Field::Order, "操作任务 操作内容 操作指令 指令内容 调度指令 操作项目 order"),
     (Field::Phenomena, "现象 故障现象 故障情况 故障描述 故障简述 故障经过 保护动作 保护动作情况 重合闸情况 phenomena"),
     (Field::Cause, "原因 故障原因 跳闸原因 原因分析 cause"),
     (Field::Handling, "处理 处理情况 处理措施 处理过程 处理结果 处理经过 处理方法 处置 处置情况 处置措施 handling"),
-    (Field::Other, "序号 备注 内容 状态 电压等级 申请人 负责人 工作负责人 联系人 发令人 受令人 操作人 监护人 方式意见 调度意见 text remarks"),
+    (
+        Field::Other,
+        "序号 备注 内容 状态 电压等级 申请人 负责人 工作负责人 联系人 发令人 受令人 操作人 监护人 方式意见 调度意见 text remarks",
+    ),
 ];
 /// In characters.
 const LONGEST_LABEL: usize = 20;
@@ -88,13 +106,16 @@ impl Passage {
 
     /// Every value of that field, joined by spaces: a date and its time may have a column each.
     pub fn value(&self, wanted: Field) -> String {
-        let values = self.fields.iter().filter(|(field, _)| *field == wanted).map(|(_, range)| self.words(range.clone()));
+        let values =
+            self.fields.iter().filter(|(field, _)| *field == wanted).map(|(_, range)| self.words(range.clone()));
         values.collect::<Vec<_>>().join(" ")
     }
 
     /// Without the punctuation around it.
     pub fn words(&self, range: Range<usize>) -> String {
-        String::from_iter(&self.text[range]).trim_matches(|c: char| c.is_whitespace() || "，,；;。".contains(c)).to_owned()
+        String::from_iter(&self.text[range])
+            .trim_matches(|c: char| c.is_whitespace() || "，,；;。".contains(c))
+            .to_owned()
     }
 
     fn begins_with_label(&self) -> bool {
@@ -104,7 +125,9 @@ impl Passage {
     /// Whether `next` is another line of the same form.
     fn goes_on_in(&self, next: &Self) -> bool {
         let repeats = next.fields.iter().any(|&(field, _)| field != Field::Other && self.has(field));
-        let adds = next.fields.first().is_some_and(|(field, _)| matches!(field, Field::Opinion | Field::Phenomena | Field::Cause | Field::Handling));
+        let adds = next.fields.first().is_some_and(|(field, _)| {
+            matches!(field, Field::Opinion | Field::Phenomena | Field::Cause | Field::Handling)
+        });
         next.begins_with_label() && !repeats && (adds || self.begins_with_label()) && self.fields.len() < 100
     }
 }
@@ -130,11 +153,18 @@ pub fn passages(origin: &str, bytes: &[u8]) -> Result<Vec<Passage>> {
             in_form = false;
         } else {
             let next = match cells[..] {
-                [label, _, ..] if field(label).is_some() => Passage::new(*number, &labelled(cells.chunks(2).map(|pair| (pair[0], *pair.get(1).unwrap_or(&""))))),
+                [label, _, ..] if field(label).is_some() => {
+                    Passage::new(*number, &labelled(cells.chunks(2).map(|pair| (pair[0], *pair.get(1).unwrap_or(&"")))))
+                }
                 _ => Passage::new(*number, text),
             };
             match passages.last_mut().filter(|last| in_form && last.goes_on_in(&next)) {
-                Some(last) => *last = Passage::new(last.line, &format!("{}；{}", last.words(0..last.text.len()), String::from_iter(next.text))),
+                Some(last) => {
+                    *last = Passage::new(
+                        last.line,
+                        &format!("{}；{}", last.words(0..last.text.len()), String::from_iter(next.text)),
+                    )
+                }
                 None => passages.push(next),
             }
             in_form = true;
@@ -146,7 +176,8 @@ pub fn passages(origin: &str, bytes: &[u8]) -> Result<Vec<Passage>> {
 /// A form's rows have labels too, but never two side by side.
 fn is_header(cells: &[&str]) -> bool {
     let labels: Vec<bool> = cells.iter().map(|cell| field(cell).is_some()).collect();
-    labels.windows(2).any(|pair| pair[0] && pair[1]) || labels.iter().skip(1).step_by(2).any(|&is| is) && labels.iter().filter(|&&is| is).count() > 1
+    labels.windows(2).any(|pair| pair[0] && pair[1])
+        || labels.iter().skip(1).step_by(2).any(|&is| is) && labels.iter().filter(|&&is| is).count() > 1
 }
 
 fn labelled<'a>(cells: impl Iterator<Item = (&'a str, &'a str)>) -> String {

@@ -48,7 +48,10 @@ struct Above {
 pub fn read(source: &str, bytes: &[u8], extractor: &Extractor, zone: Zone, now: NaiveDateTime) -> Result<Reading> {
     let passages = passages(source, bytes)?;
     if let Some(long) = passages.iter().find(|passage| passage.text.len() > LONGEST_PASSAGE) {
-        anyhow::bail!("{source}:{}: a paragraph or row may have {LONGEST_PASSAGE} characters at most; split it", long.line);
+        anyhow::bail!(
+            "{source}:{}: a paragraph or row may have {LONGEST_PASSAGE} characters at most; split it",
+            long.line
+        );
     }
     let entities = on_all_cores(&passages, |passage| extractor.entities(&String::from_iter(&passage.text)))?;
     let (mut reading, mut above) = (Reading::default(), Above::default());
@@ -67,12 +70,15 @@ pub fn read(source: &str, bytes: &[u8], extractor: &Extractor, zone: Zone, now: 
 
         let text = String::from_iter(&passage.text);
         for (place, (fact, subject)) in facts.into_iter().enumerate().filter(|_| !tagged.names.is_empty()) {
-            let (equipment, mentioned): (Vec<_>, Vec<_>) = tagged.names.iter().cloned().partition(|(at, _)| subject.contains(at));
-            let [equipment, mentioned] = [equipment, mentioned].map(|names| names.into_iter().map(|(_, named)| named).collect::<Vec<_>>());
+            let (equipment, mentioned): (Vec<_>, Vec<_>) =
+                tagged.names.iter().cloned().partition(|(at, _)| subject.contains(at));
+            let [equipment, mentioned] =
+                [equipment, mentioned].map(|names| names.into_iter().map(|(_, named)| named).collect::<Vec<_>>());
             let whose = equipment.first().map(Named::written).unwrap_or_default();
             // With no year, which may have been inferred from the day of the import.
             let day = period.map(|period| period.from.format("%m-%d").to_string()).unwrap_or_default();
-            let term = |entity: &Entity| Some((TERMS.iter().find(|(kind, _)| *kind == entity.kind)?.1, entity.text.clone()));
+            let term =
+                |entity: &Entity| Some((TERMS.iter().find(|(kind, _)| *kind == entity.kind)?.1, entity.text.clone()));
             reading.records.push(Record {
                 id: xxh3_64(format!("{place} {day} {}", fold_name(&format!("{whose}{text}"))).as_bytes()),
                 source: source.to_owned(),
@@ -111,7 +117,10 @@ fn tag<'a>(passage: &'a Passage, entities: &'a [Entity], sheet_station: &str) ->
 fn time_words(passage: &Passage, entities: &[Entity], is_outage: bool) -> String {
     let start = format!("{} {}", passage.value(Field::Time), passage.value(Field::Period));
     let labelled = [start.trim().trim_start_matches('自').trim_end_matches('止').to_owned(), passage.value(Field::End)];
-    let found = entities.iter().filter(|entity| entity.kind == "time" && is_time(&entity.text)).map(|entity| entity.text.clone());
+    let found = entities
+        .iter()
+        .filter(|entity| entity.kind == "time" && is_time(&entity.text))
+        .map(|entity| entity.text.clone());
     let mut times: Vec<String> = if labelled[0].is_empty() { found.collect() } else { labelled.into() };
     // In prose, a label's value runs on to the end of the sentence.
     times.iter_mut().for_each(|time| time.truncate(time.find(['，', '。']).unwrap_or(time.len())));
@@ -135,7 +144,8 @@ impl Above {
         }
         let parse = if is_outage { Period::parse_ahead } else { Period::parse };
         // A time of day alone could be any day's.
-        let has_day = words.contains(['日', '号', '天', '今', '明', '昨']) || parse(words, now) == parse(words, now - TimeDelta::days(1));
+        let has_day = words.contains(['日', '号', '天', '今', '明', '昨'])
+            || parse(words, now) == parse(words, now - TimeDelta::days(1));
         parse(words, now).filter(|_| has_day)
     }
 

@@ -52,7 +52,8 @@ fn an_outage_plan_reads_alike_as_a_table_a_form_and_a_sentence() {
         "计划JX2024-031：变电检修一班申请2024年3月12日8:00至18:00城东变#2主变停电，更换套管，退出#2主变差动保护。",
     ] {
         let [record] = &records(text)[..] else { panic!("{text}") };
-        let [number, unit, work, opinion] = ["JX2024-031", "变电检修一班", "更换套管", "退出#2主变差动保护"].map(String::from);
+        let [number, unit, work, opinion] =
+            ["JX2024-031", "变电检修一班", "更换套管", "退出#2主变差动保护"].map(String::from);
         assert_eq!(record.fact, Fact::Outage { number, unit, work, opinion }, "{text}");
         assert_eq!(subjects(record), ["城东变#2主变"], "{text}");
         assert_eq!((record.from, record.to), (Some(at("2024-03-12 08:00")), Some(at("2024-03-12 18:00"))), "{text}");
@@ -61,13 +62,17 @@ fn an_outage_plan_reads_alike_as_a_table_a_form_and_a_sentence() {
 
 #[test]
 fn a_fault_record_becomes_one_case_however_often_it_is_filed() {
-    let mut found = records("3月5日8时11分，城东变滨河线过流Ⅱ段保护动作，开关跳闸，重合不成功，巡线发现12号杆树障，清除后试送成功");
+    let mut found =
+        records("3月5日8时11分，城东变滨河线过流Ⅱ段保护动作，开关跳闸，重合不成功，巡线发现12号杆树障，清除后试送成功");
     let mut graph = Graph::default();
     (0..2).for_each(|_| graph.file_records(&mut found, |_| None));
     let [case] = graph.cases(&Filter::default())[..] else { panic!("{found:?}") };
     let closing = case.closing.as_ref().unwrap();
     assert_eq!((case.time, &case.kind), (at("2024-03-05 08:11"), &EventType::LineRecloseFailed));
-    assert_eq!([graph.label(case.equipment).as_str(), &closing.cause, &closing.handling], ["城东变 滨河线", "树障", "清除后试送成功"]);
+    assert_eq!(
+        [graph.label(case.equipment).as_str(), &closing.cause, &closing.handling],
+        ["城东变 滨河线", "树障", "清除后试送成功"]
+    );
 }
 
 #[test]
@@ -76,7 +81,9 @@ fn only_a_dated_opening_order_for_that_breaker_explains_an_opening() {
         "2024年3月5日 城东变倒闸操作票\n1. 拉开10kV滨河线124开关\n2. 合上10kV农场线125开关\n3. 拉开1261刀闸\n\
          2024年3月6日9:00，城东变10kV果园线锦绣花园#2环网柜127开关由运行转检修",
     ));
-    let explained = |station, equipment, breaker: &str, time| dispatch.explains(station, equipment, &[breaker.into()], at(time)).is_some();
+    let explained = |station, equipment, breaker: &str, time| {
+        dispatch.explains(station, equipment, &[breaker.into()], at(time)).is_some()
+    };
     assert!(explained("110kV城东站", "10kV滨河线", "124", "2024-03-05 09:30"));
     assert!(!explained("城东变", "10kV滨河线", "124", "2024-03-06 09:30"));
     assert!(!explained("北郊变", "10kV滨河线", "124", "2024-03-05 09:30"));
@@ -89,16 +96,23 @@ fn only_a_dated_opening_order_for_that_breaker_explains_an_opening() {
 #[test]
 fn a_name_that_could_be_two_things_or_a_typo_is_not_guessed() {
     let mut graph = Graph::default();
-    for (station, name) in [("城东变", "#1主变"), ("北郊变", "#1主变"), ("城东变", "滨河线"), ("锦绣花园2＃环网柜", "03断路器")] {
+    for (station, name) in
+        [("城东变", "#1主变"), ("北郊变", "#1主变"), ("城东变", "滨河线"), ("锦绣花园2＃环网柜", "03断路器")]
+    {
         let station = graph.ensure(Kind::Station, station, None);
         graph.ensure(Kind::of_name(name).unwrap(), name, Some(station));
     }
-    let mut found = records("城东站1号主变转检修\n锦绣花园#2环网柜03开关转检修\n#1主变转检修\n城东变宾河线转检修\n城西变#1主变转检修");
+    let mut found = records(
+        "城东站1号主变转检修\n锦绣花园#2环网柜03开关转检修\n#1主变转检修\n城东变宾河线转检修\n城西变#1主变转检修",
+    );
     graph.file_records(&mut found, |_| None);
     let link = |record: &Record| match &record.equipment[0].link {
         Link::Sure { id, .. } => graph.label(*id),
         other => format!("{other:?}"),
     };
     let doubts = [r#"Doubtful(["城东变 #1主变", "北郊变 #1主变", "城西变 #1主变"])"#, r#"Doubtful(["城东变 滨河线"])"#];
-    assert_eq!(found.iter().map(link).collect::<Vec<_>>(), ["城东变 #1主变", "锦绣花园2＃环网柜 03断路器", doubts[0], doubts[1], "New"]);
+    assert_eq!(
+        found.iter().map(link).collect::<Vec<_>>(),
+        ["城东变 #1主变", "锦绣花园2＃环网柜 03断路器", doubts[0], doubts[1], "New"]
+    );
 }

@@ -19,7 +19,10 @@ pub enum Part {
 
 /// What each part's label ends with.
 const LABELS: [(Part, &str); 7] = [
-    (Part::Steps, "处置方法 处理方法 处置步骤 处理步骤 处置原则 处理原则 处置措施 处理措施 处置要点 处理要点 处理方式 处置 处理 步骤 措施 steps actions handling"),
+    (
+        Part::Steps,
+        "处置方法 处理方法 处置步骤 处理步骤 处置原则 处理原则 处置措施 处理措施 处置要点 处理要点 处理方式 处置 处理 步骤 措施 steps actions handling",
+    ),
     (Part::Meaning, "释义 含义 meaning"),
     (Part::Causes, "原因分析 原因 causes cause"),
     (Part::Risks, "后果 危险点 风险 risks consequences"),
@@ -28,18 +31,21 @@ const LABELS: [(Part, &str); 7] = [
     (Part::Equipment, "设备 设备名称 equipment"),
 ];
 /// Words that may stand before a label's ending, besides the name of whom it is for.
-const QUALIFIERS: [&str; 16] =
-    ["信息", "信号", "常见", "可能", "一般", "主要", "适用", "事件", "故障", "造成", "的", "应急", "possible", "event", "first", "likely"];
+const QUALIFIERS: [&str; 16] = [
+    "信息", "信号", "常见", "可能", "一般", "主要", "适用", "事件", "故障", "造成", "的", "应急", "possible", "event",
+    "first", "likely",
+];
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed")
 }
 
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:#+\s+|[0-9]+(?:\.[0-9]+)+\.?\s+|[0-9]+(?:\.[0-9]+){2,}\.?|[一二三四五六七八九十]+、|第[^\s]{1,4}[章节条]\s)([^。；]+)$|^【(.+)】$")
+    pattern(
+        r"^(?:#+\s+|[0-9]+(?:\.[0-9]+)+\.?\s+|[0-9]+(?:\.[0-9]+){2,}\.?|[一二三四五六七八九十]+、|第[^\s]{1,4}[章节条]\s)([^。；]+)$|^【(.+)】$",
+    )
 });
-static ITEM: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:[(（]?([0-9]{1,2})\s?[)）、．]|[-*•·]\s|[①-⑳])\s*"));
+static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[(（]?([0-9]{1,2})\s?[)）、．]|[-*•·]\s|[①-⑳])\s*"));
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]{1,2})\.([^0-9].*)$"));
 /// Page numbers and the lines of a table of contents.
 static FURNITURE: LazyLock<Regex> =
@@ -67,7 +73,8 @@ fn label(text: &str) -> Option<(Section, &str)> {
     LABELS.iter().find_map(|&(part, endings)| {
         let before = endings.split(' ').find_map(|ending| name.strip_suffix(ending))?;
         let reader = QUALIFIERS.iter().fold(before.to_owned(), |rest, word| rest.replace(word, "")).trim().to_owned();
-        let is_reader = part == Part::Steps && reader.ends_with('员') && reader.chars().count() <= 5 && !reader.starts_with("通知");
+        let is_reader =
+            part == Part::Steps && reader.ends_with('员') && reader.chars().count() <= 5 && !reader.starts_with("通知");
         (reader.is_empty() || is_reader).then(|| (Section { part, reader, items: Vec::new() }, rest.trim()))
     })
 }
@@ -78,7 +85,10 @@ pub fn item(text: &str) -> Option<(&str, bool)> {
         return Some((found.get(2)?.as_str().trim(), &found[1] == "1"));
     }
     let found = ITEM.captures(text)?;
-    Some((&text[found.get(0)?.end()..], found.get(1).is_some_and(|number| number.as_str() == "1") || text.starts_with('①')))
+    Some((
+        &text[found.get(0)?.end()..],
+        found.get(1).is_some_and(|number| number.as_str() == "1") || text.starts_with('①'),
+    ))
 }
 
 fn is_finished(text: &str) -> bool {
@@ -120,9 +130,15 @@ impl Reader {
         let sections = self.entries.last().map_or(&[][..], |entry| &entry.sections);
         let has_steps = sections.last().is_some_and(|last| last.part == Part::Steps && !last.items.is_empty());
         let begins_entry = match label(next) {
-            Some((next, _)) if has_steps => next.part <= Part::Meaning || next.part == sections[0].part && item(text).is_none(),
-            Some((next, _)) => sections.first().map_or(item(text).is_none() || self.entries.is_empty(), |first| first.part == next.part),
-            None => (has_steps || sections.is_empty()) && item(text).is_none() && item(next).is_some_and(|(_, first)| first),
+            Some((next, _)) if has_steps => {
+                next.part <= Part::Meaning || next.part == sections[0].part && item(text).is_none()
+            }
+            Some((next, _)) => sections
+                .first()
+                .map_or(item(text).is_none() || self.entries.is_empty(), |first| first.part == next.part),
+            None => {
+                (has_steps || sections.is_empty()) && item(text).is_none() && item(next).is_some_and(|(_, first)| first)
+            }
         };
         begins_entry && !is_finished(text)
     }
@@ -132,7 +148,10 @@ impl Reader {
             self.entries.push(Entry::default());
         }
         let Some(Entry { sections, .. }) = self.entries.last_mut() else { return };
-        if sections.last().is_none_or(|last| !last.items.is_empty()) || sections[self.filling].part != section.part || !text.is_empty() {
+        if sections.last().is_none_or(|last| !last.items.is_empty())
+            || sections[self.filling].part != section.part
+            || !text.is_empty()
+        {
             self.filling = sections.len();
         }
         sections.push(section);
@@ -156,7 +175,9 @@ impl Reader {
         let Some(Section { items, .. }) = sections.get_mut(self.filling) else { return };
         match items.last_mut().filter(|last| listed.is_none() && !is_finished(last)) {
             // A line that the page's width broke.
-            Some(last) if last.ends_with(|c: char| c.is_ascii()) && text.starts_with(|c: char| c.is_ascii()) => *last += &format!(" {text}"),
+            Some(last) if last.ends_with(|c: char| c.is_ascii()) && text.starts_with(|c: char| c.is_ascii()) => {
+                *last += &format!(" {text}")
+            }
             Some(last) => *last += text,
             None => items.push(listed.map_or(text, |(text, _)| text).to_owned()),
         }

@@ -89,19 +89,18 @@ impl Plans {
             Some((zh.0.split('|').chain(en.0.split('|')).map(Name::new).collect(), [zh.1.clone(), en.1.clone()]))
         };
         let generic_signals = entries.chunks(2).map(both).collect::<Option<_>>();
-        let generic_signals = generic_signals.with_context(|| format!("{}: a signal lacks its English row", asset.origin))?;
+        let generic_signals =
+            generic_signals.with_context(|| format!("{}: a signal lacks its English row", asset.origin))?;
         Ok(Self { generic, generic_signals, site: Vec::new(), site_signals: Vec::new() })
     }
 
-    /// Replaces whatever came from a file of the same name.
     pub fn add(&mut self, book: Book) {
-        self.site.retain(|(_, plan)| plan.source != book.source);
-        self.site_signals.retain(|(_, guidance)| guidance.source != book.source);
         self.site.extend(book.plans.into_iter().map(|(scope, plan)| {
             (Scope { station: station_key(&scope.station), equipment: spelling::key(&scope.equipment), ..scope }, plan)
         }));
         // The last of equals wins, and within one file that should be its first.
-        self.site_signals.extend(book.signals.into_iter().rev().map(|guidance| (Name::new(&guidance.signal), guidance)));
+        self.site_signals
+            .extend(book.signals.into_iter().rev().map(|guidance| (Name::new(&guidance.signal), guidance)));
     }
 
     /// The most specific plan: equipment counts for more than station and type together, and station for more than
@@ -115,7 +114,8 @@ impl Plans {
                 && (scope.equipment.is_empty() || scope.equipment == equipment)
         };
         let fitting = self.site.iter().filter(|(scope, _)| applies(scope));
-        let best = fitting.max_by_key(|(scope, _)| (!scope.equipment.is_empty(), !scope.station.is_empty(), scope.kind.is_some()));
+        let best = fitting
+            .max_by_key(|(scope, _)| (!scope.equipment.is_empty(), !scope.station.is_empty(), scope.kind.is_some()));
         best.map(|(_, plan)| plan.clone()).unwrap_or_else(|| {
             let steps = self.generic.get(kind.id()).or_else(|| self.generic.get(EventType::Unknown.id()));
             let steps = steps.map(|steps| phrases.lang.pick(&steps.zh, &steps.en).clone()).unwrap_or_default();
@@ -126,9 +126,15 @@ impl Plans {
     /// The entry for the signal that `text` names: a name alone, an alarm line or a question.
     pub fn guidance(&self, text: &str, lang: Lang) -> Option<Guidance> {
         let asked = Asked::new(text);
-        let generic = self.generic_signals.iter().rev().flat_map(|(names, [zh, en])| names.iter().map(move |name| (name, lang.pick(zh, en))));
+        let generic = self
+            .generic_signals
+            .iter()
+            .rev()
+            .flat_map(|(names, [zh, en])| names.iter().map(move |name| (name, lang.pick(zh, en))));
         let all = generic.chain(self.site_signals.iter().map(|(name, guidance)| (name, guidance)));
-        let fits = all.filter_map(|(name, guidance)| Some(((name.fit(&asked)?, !guidance.generic, name.is_quoted(&asked)), guidance)));
+        let fits = all.filter_map(|(name, guidance)| {
+            Some(((name.fit(&asked)?, !guidance.generic, name.is_quoted(&asked)), guidance))
+        });
         fits.max_by_key(|&(rank, _)| rank).map(|(_, guidance)| guidance.clone())
     }
 

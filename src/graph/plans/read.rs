@@ -11,7 +11,22 @@ use crate::text::table::{self, Column, NoHeader, Row};
 use crate::text::{Lang, Phrases, document, fold_name};
 
 const COLUMNS: [Column; 9] = [
-    Column::required(&["steps", "step", "plan", "handling", "步骤", "处置步骤", "处理步骤", "处置方法", "处理方法", "处置措施", "处置", "处理", "预案", "预案内容"]),
+    Column::required(&[
+        "steps",
+        "step",
+        "plan",
+        "handling",
+        "步骤",
+        "处置步骤",
+        "处理步骤",
+        "处置方法",
+        "处理方法",
+        "处置措施",
+        "处置",
+        "处理",
+        "预案",
+        "预案内容",
+    ]),
     Column::optional(&["type", "event type", "类型", "事件类型", "故障类型"]),
     Column::optional(&["station", "厂站", "变电站", "站名", "厂站名称"]),
     Column::optional(&["equipment", "设备", "设备名称", "线路"]),
@@ -36,7 +51,8 @@ pub fn read(source: &str, bytes: &[u8], assets: &Assets, site_types: &[EventType
             types.extend(names.map(fold_name).filter(|name| !name.is_empty()).map(|name| (name, kind.clone())));
         }
     }
-    let mut reader = Reader { book: Book { source: source.to_owned(), ..Book::default() }, types, rules: Rules::load(assets)? };
+    let mut reader =
+        Reader { book: Book { source: source.to_owned(), ..Book::default() }, types, rules: Rules::load(assets)? };
     match table::read(source, bytes, &COLUMNS) {
         Ok(rows) if rows.iter().any(|row| row.cells[1..].iter().any(|cell| !cell.is_empty())) => reader.rows(rows)?,
         Err(error) if !error.is::<NoHeader>() && source.to_lowercase().ends_with(".csv") => return Err(error),
@@ -67,7 +83,11 @@ fn list(cell: &str) -> Vec<String> {
 }
 
 fn tidy<'a>(items: impl Iterator<Item = &'a str>) -> Vec<String> {
-    items.map(|item| item.trim_end_matches(['。', '；', ';', ' '])).filter(|item| !matches!(*item, "" | "无")).map(str::to_owned).collect()
+    items
+        .map(|item| item.trim_end_matches(['。', '；', ';', ' ']))
+        .filter(|item| !matches!(*item, "" | "无"))
+        .map(str::to_owned)
+        .collect()
 }
 
 impl Reader {
@@ -86,7 +106,8 @@ impl Reader {
             }
             ensure!(!steps.is_empty(), "{place}: the plan has no steps");
             let [kind, station, equipment, title] = &above;
-            let added = self.plan(title, [kind, station, equipment], list(&steps)).with_context(|| place.to_string())?;
+            let added =
+                self.plan(title, [kind, station, equipment], list(&steps)).with_context(|| place.to_string())?;
             ensure!(added, "{place}: the plan names no type, station or equipment");
         }
         Ok(())
@@ -97,12 +118,15 @@ impl Reader {
         let items = |part| tidy(sections(part).flat_map(|section| &section.items).map(String::as_str));
         let mut steps = Vec::new();
         for section in sections(Part::Steps) {
-            let for_reader = |step| if section.reader.is_empty() { step } else { format!("{}：{step}", section.reader) };
+            let for_reader =
+                |step| if section.reader.is_empty() { step } else { format!("{}：{step}", section.reader) };
             steps.extend(tidy(section.items.iter().map(String::as_str)).into_iter().map(for_reader));
         }
         let meaning: String = sections(Part::Meaning).flat_map(|section| section.items.clone()).collect();
         let [kind, station, equipment] = [Part::Type, Part::Station, Part::Equipment].map(|part| items(part).concat());
-        if meaning.is_empty() && (steps.is_empty() || self.plan(&entry.title, [&kind, &station, &equipment], steps.clone())?) {
+        if meaning.is_empty()
+            && (steps.is_empty() || self.plan(&entry.title, [&kind, &station, &equipment], steps.clone())?)
+        {
             return Ok(());
         }
         ensure!(!entry.title.is_empty(), "an entry has no heading");
@@ -117,7 +141,13 @@ impl Reader {
 
     /// False if nothing says what it is a plan for. Steps for a scope that the file has met already join its plan.
     fn plan(&mut self, title: &str, [kind, station, equipment]: [&String; 3], steps: Vec<String>) -> Result<bool> {
-        let named = |name: &String| if matches!(name.as_str(), "*" | "-" | "全部" | "所有" | "all" | "any") { String::new() } else { name.clone() };
+        let named = |name: &String| {
+            if matches!(name.as_str(), "*" | "-" | "全部" | "所有" | "all" | "any") {
+                String::new()
+            } else {
+                name.clone()
+            }
+        };
         let mut scope = Scope { kind: None, station: named(station), equipment: named(equipment) };
         let mut kinds = self.types_named(|name| *name == fold_name(kind));
         if kinds.is_empty() && !named(kind).is_empty() {
@@ -131,12 +161,21 @@ impl Reader {
             true => vec![None],
             false => kinds.into_iter().map(Some).collect(),
         };
-        let title = if title.is_empty() { format!("{station} {equipment} {kind}").split_whitespace().collect::<Vec<_>>().join(" ") } else { title.to_owned() };
+        let title = if title.is_empty() {
+            format!("{station} {equipment} {kind}").split_whitespace().collect::<Vec<_>>().join(" ")
+        } else {
+            title.to_owned()
+        };
         for scope in kinds.into_iter().map(|kind| Scope { kind, ..scope.clone() }) {
             match self.book.plans.iter_mut().rev().find(|(known, _)| *known == scope) {
                 Some((_, plan)) => plan.steps.extend(steps.clone()),
                 None => {
-                    let plan = Plan { title: title.clone(), steps: steps.clone(), generic: false, source: self.book.source.clone() };
+                    let plan = Plan {
+                        title: title.clone(),
+                        steps: steps.clone(),
+                        generic: false,
+                        source: self.book.source.clone(),
+                    };
                     self.book.plans.push((scope, plan));
                 }
             }
@@ -152,14 +191,29 @@ impl Reader {
         }
         let text: Vec<char> = title.chars().collect();
         let spans = self.rules.guess(&plain(&text));
-        let first = |kinds: &[&str]| spans.iter().find(|span| kinds.contains(&span.kind.as_str())).map(|span| String::from_iter(&text[span.start..span.end]));
-        let scope = Scope { kind: None, station: first(&["station"]).unwrap_or_default(), equipment: first(&["line", "device"]).unwrap_or_default() };
-        let longest = self.types.iter().map(|(name, _)| name).filter(|name| name.chars().count() > 3 && folded.contains(*name)).max_by_key(|name| name.len());
+        let first = |kinds: &[&str]| {
+            spans
+                .iter()
+                .find(|span| kinds.contains(&span.kind.as_str()))
+                .map(|span| String::from_iter(&text[span.start..span.end]))
+        };
+        let scope = Scope {
+            kind: None,
+            station: first(&["station"]).unwrap_or_default(),
+            equipment: first(&["line", "device"]).unwrap_or_default(),
+        };
+        let longest = self
+            .types
+            .iter()
+            .map(|(name, _)| name)
+            .filter(|name| name.chars().count() > 3 && folded.contains(*name))
+            .max_by_key(|name| name.len());
         (scope, self.types_named(|name| Some(name) == longest))
     }
 
     fn types_named(&self, wanted: impl Fn(&String) -> bool) -> Vec<EventType> {
-        let mut kinds: Vec<EventType> = self.types.iter().filter(|(name, _)| wanted(name)).map(|(_, kind)| kind.clone()).collect();
+        let mut kinds: Vec<EventType> =
+            self.types.iter().filter(|(name, _)| wanted(name)).map(|(_, kind)| kind.clone()).collect();
         kinds.sort();
         kinds.dedup();
         kinds

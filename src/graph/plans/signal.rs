@@ -18,7 +18,8 @@ const SYNONYMS: [(&str, &str); 13] = [
     ("差动保护", "差动"),
 ];
 /// A name may begin with one of these and end with a status, and people leave both out.
-const EQUIPMENT: [&str; 11] = ["变压器", "开关", "线路", "母线", "电容器", "电抗器", "高抗", "低抗", "小电抗", "站用变", "刀闸"];
+const EQUIPMENT: [&str; 11] =
+    ["变压器", "开关", "线路", "母线", "电容器", "电抗器", "高抗", "低抗", "小电抗", "站用变", "刀闸"];
 const STATUSES: [&str; 2] = ["出口", "告警"];
 /// Words that are in so many names that they say little.
 const FAINT: [&str; 4] = ["保护", "装置", "出口", "告警"];
@@ -62,12 +63,14 @@ impl Name {
         let folded = fold(name).replace("xx", "×");
         let outside_brackets = folded.split(['(', ')']).step_by(2).flat_map(|part| part.split(BLANKS));
         let mut pieces: Vec<String> = outside_brackets.map(normal).filter(|piece| !piece.is_empty()).collect();
-        let can_lose = |pieces: &[String], word: &str| pieces.concat().chars().count() >= word.chars().count() + SHORTEST_CORE;
+        let can_lose =
+            |pieces: &[String], word: &str| pieces.concat().chars().count() >= word.chars().count() + SHORTEST_CORE;
         let equipment = EQUIPMENT.into_iter().find(|word| can_lose(&pieces, word) && pieces[0].starts_with(word));
         if let Some(word) = equipment {
             pieces[0].replace_range(..word.len(), "");
         }
-        let status = STATUSES.into_iter().find(|word| can_lose(&pieces, word) && pieces[pieces.len() - 1].ends_with(word));
+        let status =
+            STATUSES.into_iter().find(|word| can_lose(&pieces, word) && pieces[pieces.len() - 1].ends_with(word));
         if let Some((word, last)) = status.zip(pieces.last_mut()) {
             last.truncate(last.len() - word.len());
         }
@@ -75,7 +78,8 @@ impl Name {
     }
 
     pub fn fit(&self, asked: &Asked) -> Option<Fit> {
-        let after = self.pieces.iter().try_fold(asked.normal.as_str(), |rest, piece| Some(rest.split_once(piece)?.1))?;
+        let after =
+            self.pieces.iter().try_fold(asked.normal.as_str(), |rest, piece| Some(rest.split_once(piece)?.1))?;
         let core = self.pieces.concat();
         let faint: usize = FAINT.iter().map(|word| core.matches(word).count() * word.chars().count()).sum();
         let agreement = |ours: Option<&str>, theirs: Vec<&str>| match ours {
@@ -86,7 +90,9 @@ impl Name {
         let statuses = STATUSES.into_iter().filter(|word| after.trim_start_matches("保护").starts_with(word));
         let equipment = EQUIPMENT.into_iter().filter(|word| asked.normal.contains(word));
         let weight = 4 * core.chars().count() - 3 * faint;
-        (weight > 0).then(|| (weight, agreement(self.status, statuses.collect()), agreement(self.equipment, equipment.collect())))
+        (weight > 0).then(|| {
+            (weight, agreement(self.status, statuses.collect()), agreement(self.equipment, equipment.collect()))
+        })
     }
 
     /// Whether it is there letter for letter, which tells apart names that differ only in their blanks.

@@ -56,16 +56,15 @@ fn a_line_or_question_finds_its_signal() {
 }
 
 #[test]
-fn the_most_specific_plan_wins_and_a_new_edition_replaces_the_old() {
+fn the_most_specific_plan_wins() {
     let table = "类型,厂站,设备,处置步骤\n重合不成功,,,by type\n,城东变,,by station\nline-reclose-failed,城东站,10kV滨河线,1. first；2. second\n,,,third\n";
-    let mut plans = with(&[("plans.csv", table)]);
-    let steps = |plans: &Plans, kind, station, equipment| plans.plan(&kind, station, equipment, &phrases(Lang::En)).steps;
+    let plans = with(&[("plans.csv", table)]);
+    let steps =
+        |plans: &Plans, kind, station, equipment| plans.plan(&kind, station, equipment, &phrases(Lang::En)).steps;
     assert_eq!(steps(&plans, EventType::LineRecloseFailed, "110kV城东变电站", "滨河线"), ["first", "second", "third"]);
     assert_eq!(steps(&plans, EventType::LineRecloseFailed, "城东变", "东山线"), ["by station"]);
     assert_eq!(steps(&plans, EventType::LineRecloseFailed, "北郊变", "滨河线"), ["by type"]);
     assert!(plans.plan(&EventType::Switching, "城东变", "", &phrases(Lang::En)).generic);
-    plans.add(read("plans.csv", b"type,steps\nbus-fault,new", &Assets::default(), &[]).unwrap());
-    assert!(plans.plan(&EventType::LineRecloseFailed, "城东变", "滨河线", &phrases(Lang::En)).generic);
 }
 
 #[test]
@@ -98,11 +97,14 @@ fn each_signal_of_a_real_guide_gives_its_own_entry() {
     let names = std::fs::read_to_string("../shared/data/text/signal-names.tsv").unwrap();
     let names: Vec<&str> = names.lines().skip(1).filter_map(|row| row.split('\t').nth(2)).collect();
     assert_eq!(book.plans, []);
-    let incomplete = |entry: &&Guidance| entry.meaning.is_empty() || entry.steps.is_empty() || !names.contains(&entry.signal.as_str());
+    let incomplete = |entry: &&Guidance| {
+        entry.meaning.is_empty() || entry.steps.is_empty() || !names.contains(&entry.signal.as_str())
+    };
     assert_eq!(book.signals.iter().filter(incomplete).collect::<Vec<_>>(), [] as [&Guidance; 0]);
     let mut plans = with(&[]);
     plans.add(book);
     let answer = |name: &str| plans.guidance(&format!("{name}怎么处理"), Lang::Zh).map(|guidance| guidance.signal);
-    let missed: Vec<_> = names.iter().map(|&name| (name, answer(name))).filter(|(name, got)| got.as_deref() != Some(name)).collect();
+    let missed: Vec<_> =
+        names.iter().map(|&name| (name, answer(name))).filter(|(name, got)| got.as_deref() != Some(name)).collect();
     assert_eq!(missed, []);
 }

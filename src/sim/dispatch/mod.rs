@@ -44,7 +44,8 @@ pub fn sentences(assets: &Assets, split: Split, count: usize, seed: u64) -> Resu
 
 /// Natural clauses with no entity in them, so that a model does not take every unfamiliar word for one.
 fn prose(assets: &Assets) -> Result<Vec<String>> {
-    let (rules, plans, signals) = (Rules::load(assets)?, assets.read("plans/types.toml")?, assets.read("plans/signals.tsv")?);
+    let (rules, plans, signals) =
+        (Rules::load(assets)?, assets.read("plans/types.toml")?, assets.read("plans/signals.tsv")?);
     let steps = signals.rows().filter_map(|(_, cells)| cells.last().copied());
     let clauses = steps.chain([&*plans.text]).flat_map(|text| text.split(|c| !is_han(c)));
     let is_plain = |clause: &&str| {
