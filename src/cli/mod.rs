@@ -2,6 +2,7 @@
 
 mod backup;
 mod completions;
+pub mod console;
 mod context;
 mod entities;
 mod events;
@@ -25,7 +26,7 @@ mod words;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 
 pub use context::Context;
@@ -33,11 +34,16 @@ pub use context::Context;
 pub use crate::text::input;
 
 /// Turns power-grid SCADA alarm logs into classified events
+///
+/// With no command, it opens the console, following each PATH and the configured sources.
 #[derive(Parser)]
 #[command(name = "gridtail", version, max_term_width = 120)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+
+    #[command(flatten)]
+    console: console::Args,
 
     #[command(flatten)]
     options: context::Options,
@@ -98,9 +104,16 @@ fn run(command: Command, context: &Context) -> Result<()> {
     }
 }
 
+/// With no command, the console.
+fn start(command: Option<Command>, console: console::Args, context: &Context) -> Result<()> {
+    let Some(command) = command else { return console::run(console, context) };
+    ensure!(console == console::Args::default(), "write a command's own options after the command");
+    run(command, context)
+}
+
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
-    let outcome = Context::new(options).and_then(|context| match run(command, &context) {
+    let Cli { command, console, options } = Cli::parse();
+    let outcome = Context::new(options).and_then(|context| match start(command, console, &context) {
         Err(_) if context.reader_left() => Ok(()),
         outcome => outcome,
     });

@@ -4,20 +4,26 @@
 //! for `run` to carry out, and `view` draws the state. Neither does any I/O. Each screen is a `Pane`.
 
 mod alarms;
+mod calls;
 pub mod draw;
 pub mod event;
 mod frame;
 mod handling;
+mod health;
 mod history;
 pub mod keys;
 mod monitor;
 pub mod pane;
 mod popup;
+mod run;
 mod shift;
-pub mod state;
-pub mod terminal;
+mod state;
+mod still_out;
+mod terminal;
+#[cfg(test)]
+mod tests;
 mod update;
 pub mod watch;
 
 pub use popup::Choice;
-pub use {frame::view, history::look_up, update::update};
+pub use run::run;

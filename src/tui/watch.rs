@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use crate::alarm::{Time, station_key};
-use crate::engine::api::{EventRow, Job, JobState, Link, Monitor, Shelf, Status, Update};
+use crate::engine::api::{EventRow, Health, Job, JobState, Link, Monitor, Outstanding, Shelf, Status, Update};
 use crate::event::{EventId, EventType};
 
 /// Faults and routine events are counted apart, so that no amount of switching pushes a fault out.
@@ -21,6 +21,9 @@ pub struct Watch {
     pub shelves: Vec<Shelf>,
     /// The running ones.
     pub jobs: Vec<Job>,
+    pub health: Health,
+    /// In the area, worst first.
+    pub still_out: Vec<Outstanding>,
     pub types: Vec<EventType>,
     pub stations: Vec<String>,
     /// The stations watched; all of them when empty.
@@ -43,6 +46,8 @@ impl Watch {
             events: Vec::new(),
             shelves: Vec::new(),
             jobs: Vec::new(),
+            health: Health::default(),
+            still_out: Vec::new(),
             types: EventType::BUILT_IN.to_vec(),
             stations: Vec::new(),
             area: Vec::new(),
@@ -75,6 +80,11 @@ impl Watch {
 
     pub fn event(&self, id: EventId) -> Option<&EventRow> {
         self.events.iter().find(|row| row.id == id)
+    }
+
+    /// The rate is empty only until the engine has first said how it is doing.
+    pub fn follows_nothing(&self) -> bool {
+        self.health.sources.is_empty() && !self.health.per_minute.is_empty()
     }
 
     pub fn is_loading(&self) -> bool {

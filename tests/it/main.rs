@@ -2,8 +2,11 @@
 #![allow(clippy::unwrap_used)]
 
 pub mod support;
+pub mod terminal;
 
 mod aiml;
 mod cli;
+mod console;
 mod engine;
+mod over_ssh;
 mod watch;

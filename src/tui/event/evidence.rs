@@ -83,6 +83,14 @@ pub(super) fn rules(detail: &EventDetail, phrases: &Phrases) -> Vec<Span<'static
     dissent.map(|words| Span::styled(words, style::WARNING)).into_iter().chain(signals).collect()
 }
 
+pub(super) fn related(events: &[EventRow], now: Time, phrases: &Phrases) -> Vec<Vec<Span<'static>>> {
+    let row = |event: &EventRow| {
+        let words = format!(" {} · {}", title(event), event.verdict.kind.name(phrases));
+        vec![Span::styled(text::when(event.time, now), style::FAINT), Span::raw(words)]
+    };
+    events.iter().take(6).map(row).collect()
+}
+
 /// Newest first.
 pub(super) fn trail(event: &EventRow, now: Time, phrases: &Phrases) -> Vec<Vec<Span<'static>>> {
     let notes = event.handling.trail.iter().rev().map(|note| {

@@ -25,6 +25,8 @@ pub struct EventPane {
     /// Known at once, while `detail` is on its way.
     event: Option<EventRow>,
     detail: Option<Box<EventDetail>>,
+    /// The others of its chain: the trip before it, an auto-transfer, a trial close, the far end.
+    related: Vec<EventRow>,
     cursor: Cursor,
     /// Lines to split off.
     picked: BTreeSet<usize>,
@@ -43,11 +45,19 @@ impl EventPane {
         self.detail.as_ref().map_or(&[], |detail| &detail.alarms)
     }
 
+    /// Whether a change to `other` may change what is shown: the same event, or one that may be related to it.
+    fn is_about(&self, other: &EventRow) -> bool {
+        Some(other.id) == self.wanted || self.event.as_ref().is_some_and(|event| event.station_key == other.station_key)
+    }
+
     fn want(&mut self, id: Option<EventId>, cx: &mut Context) {
         if id != self.wanted {
             *self = Self { wanted: id, ..Self::default() };
         }
-        id.into_iter().for_each(|id| cx.ask("event", Request::Event(id)));
+        if let Some(id) = id {
+            cx.ask("event", Request::Event(id));
+            cx.ask("related", Request::Related(id));
+        }
     }
 
     fn take_in(&mut self, detail: &EventDetail) {
@@ -104,7 +114,7 @@ impl Pane for EventPane {
                 self.wanted = heir.unwrap_or(self.wanted);
                 if heir.is_some() && self.wanted.is_none() {
                     *self = Self::default();
-                } else if heir.is_some() || changed.iter().any(|event| Some(event.id) == self.wanted) {
+                } else if heir.is_some() || changed.iter().any(|event| self.is_about(event)) {
                     self.want(self.wanted, cx);
                 }
             }
@@ -112,6 +122,11 @@ impl Pane for EventPane {
                 if Some(id) == self.wanted =>
             {
                 self.take_in(detail);
+            }
+            Input::Reply { request: &Request::Related(id), reply: Reply::Events(chain), .. }
+                if Some(id) == self.wanted =>
+            {
+                self.related = chain.iter().filter(|event| event.id != id).cloned().collect();
             }
             Input::Reply { request, reply: Reply::Events(others), .. } => {
                 let asked_about = self.event.as_ref().filter(|event| handling::neighbours(event) == *request);

@@ -51,7 +51,7 @@ pub(super) fn render(pane: &EventPane, area: Rect, canvas: &mut Canvas) {
         diagram.render(padded(cut_top(&mut inside, height)), shown, canvas);
     }
     cut_top(&mut inside, gap);
-    let mut below = below(detail, inside.width.saturating_sub(2), roomy, canvas);
+    let mut below = below(pane, detail, inside.width.saturating_sub(2), roomy, canvas);
     below.truncate(usize::from(inside.height).saturating_sub(len.min(if roomy { 7 } else { 4 }) + usize::from(gap)));
     inside.height =
         inside.height.min((len + below.len()).min(1000) as u16 + gap + if roomy { 1 } else { diagram.height() });
@@ -88,12 +88,13 @@ fn lines(pane: &EventPane, detail: &EventDetail, area: Rect, len: usize, roomy: 
 }
 
 /// The evidence and the trail, each under its label.
-fn below(detail: &EventDetail, width: u16, roomy: bool, canvas: &Canvas) -> Vec<Line<'static>> {
+fn below(pane: &EventPane, detail: &EventDetail, width: u16, roomy: bool, canvas: &Canvas) -> Vec<Line<'static>> {
     let (phrases, event) = (canvas.phrases, &detail.row);
     let likeliest = evidence::likeliest(event, roomy, phrases);
     let sections = [
         ("event.model", if roomy { likeliest } else { vec![likeliest.concat()] }),
         ("event.rules", vec![evidence::rules(detail, phrases)]),
+        ("event.related", evidence::related(&pane.related, canvas.watch.now, phrases)),
         ("event.trail", evidence::trail(event, canvas.watch.now, phrases)),
     ];
     let margin = sections.iter().map(|(key, _)| text::width(phrases.get(key))).max().unwrap_or(0) + 2;

@@ -4,11 +4,13 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::engine::api::{Access, Job, Link};
+use crate::alarm::station_key;
+use crate::engine::api::{Access, Health, Job, Link, Trouble};
+use crate::tail::SourceState;
 use crate::text::Phrases;
 use crate::tui::draw::{Canvas, Spot, chart, cut_right, style, text};
 use crate::tui::event::title;
-use crate::tui::keys::Action;
+use crate::tui::keys::{Action, Screen};
 use crate::tui::state::State;
 
 /// A remark at the right, and the action that says more about it.
@@ -61,18 +63,55 @@ fn badges(state: &State) -> Vec<Badge> {
     let counted = |key: &str, count: usize| (count > 0).then(|| phrases.fill(key, &[("count", &count)]));
     let mut badges = Vec::new();
     let mut add = |words: Option<String>, look, action| badges.extend(words.map(|words| Badge(words, look, action)));
+    let (health, to_health) = (&watch.health, Some(Action::Show(Screen::Health)));
+    let ailing: Vec<_> = health.sources.iter().filter(|source| !source.state.is_well()).collect();
+    let sources = match ailing[..] {
+        [one] => Some(phrases.fill("badge.source", &[("state", &phrases.get(one.state.phrase()))])),
+        _ => counted("badge.sources", ailing.len()),
+    };
+    let said = |when: bool, key| when.then(|| phrases.get(key).to_owned());
+    add(sources.map(|words| format!("! {words}")), style::URGENT, to_health);
+    add(said(watch.follows_nothing(), "badge.no-source"), style::WARNING, to_health);
+    add(said(health.hook_trouble.is_some(), "badge.hook"), style::URGENT, to_health);
     let unheard = watch.unheard().next().filter(|_| !watch.is_loading());
     add(unheard.map(|name| phrases.fill("badge.unheard", &[("name", name)])), style::WARNING, Some(Action::Area));
     let area =
         if let [name] = &watch.area[..] { Some(format!("@{name}")) } else { counted("badge.area", watch.area.len()) };
     add(area, style::ACCENT, Some(Action::Area));
+    let warnings = watch.still_out.iter().filter(|out| matches!(out.what, Trouble::Warning(_))).count();
+    let to_board = Some(Action::Show(Screen::StillOut));
+    add(counted("badge.out", watch.still_out.len() - warnings), style::FAULT, to_board);
+    add(counted("badge.warnings", warnings), style::WARNING, to_board);
+    let lost = health.stations.iter().filter(|station| station.lost_since.is_some());
+    add(
+        counted("badge.lost", lost.filter(|station| watch.covers(&station_key(&station.name))).count()),
+        style::WARNING,
+        to_health,
+    );
     add(watch.jobs.first().map(|job| progress(job, phrases)), style::ACCENT, None);
     add(counted("badge.shelved", watch.shelves.len()), style::WARNING, Some(Action::Shelf));
     let elsewhere = (watch.status.unacknowledged as usize).saturating_sub(watch.new_faults().len());
     add(counted("badge.elsewhere", elsewhere).filter(|_| !watch.area.is_empty()), style::WARNING, Some(Action::Area));
     let looking = matches!(watch.link, Some(Link::Up { access: Access::Look, .. }));
     add(looking.then(|| phrases.get("badge.look-only").to_owned()), style::FAINT, None);
+    add(
+        counted("badge.unread", health.sources.iter().map(|source| source.unread as usize).sum()),
+        style::WARNING,
+        to_health,
+    );
+    let is_catching_up = health.sources.iter().any(|source| source.state == SourceState::CatchingUp);
+    add(said(is_catching_up, "source.catching-up"), style::ACCENT, to_health);
+    let look = if health.flood { style::WARNING } else { style::FAINT };
+    add(rate(health, phrases), look, to_health);
     badges
+}
+
+fn rate(health: &Health, phrases: &Phrases) -> Option<String> {
+    let recent = health.per_minute.last_chunk::<8>().filter(|_| !health.sources.is_empty())?;
+    // The last minute has only begun.
+    let rate = phrases.fill("badge.rate", &[("count", &recent[6].max(recent[7]))]);
+    let flood = if health.flood { phrases.get("badge.flood") } else { "" };
+    Some(format!("{flood} {rate} {}", chart::sparkline(recent.map(f64::from))).trim_start().to_owned())
 }
 
 fn progress(job: &Job, phrases: &Phrases) -> String {

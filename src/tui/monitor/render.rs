@@ -13,6 +13,7 @@ use ratatui::text::{Line, Span};
 use super::Monitor;
 use crate::tui::draw::{Canvas, cut_bottom, cut_right, cut_top, style};
 use crate::tui::event;
+use crate::tui::keys::Screen;
 use crate::tui::pane::PaneId;
 
 const WIDE: u16 = 140;
@@ -26,6 +27,11 @@ pub(super) fn render(monitor: &Monitor, mut area: Rect, canvas: &mut Canvas) {
     if width >= WIDE {
         canvas.inset(PaneId::Event, cut_right(&mut area, width * 12 / 25));
         events(monitor, cut_top(&mut area, height * 2 / 5), canvas);
+        let still_out = canvas.watch.still_out.iter().map(|out| 1 + out.related.len()).sum::<usize>();
+        if still_out > 0 && height >= 30 {
+            let rows = still_out.min(usize::from(height) / 6) as u16;
+            canvas.inset(PaneId::Screen(Screen::StillOut), cut_top(&mut area, rows + 2));
+        }
     } else if height < 12 {
         return if monitor.in_alarms { alarms(monitor, area, canvas) } else { events(monitor, area, canvas) };
     } else {
@@ -69,6 +75,7 @@ fn nothing(monitor: &Monitor, canvas: &Canvas, usual: &'static str) -> &'static 
     match () {
         () if canvas.watch.is_loading() => "loading",
         () if !monitor.alarms.needles.is_empty() => "monitor.no-match",
+        () if canvas.watch.follows_nothing() && usual == "monitor.no-events" => "monitor.no-source",
         () => usual,
     }
 }

@@ -30,7 +30,18 @@ impl Step<'_> {
             cx.ask("types", Request::Types);
             cx.ask("stations", Request::Stations);
         });
+        self.poll();
         self.tell_visible(Input::Shown);
+    }
+
+    /// Restoration and silence make no event, so nothing announces them.
+    pub(super) fn poll(&mut self) {
+        if matches!(self.state.watch.link, Some(Link::Up { .. })) {
+            self.with_context(PaneId::Frame, |cx| {
+                cx.ask("health", Request::Health);
+                cx.ask("still-out", Request::StillOut);
+            });
+        }
     }
 
     pub(super) fn reply(&mut self, call: Call, reply: Result<Reply, String>) {
@@ -65,6 +76,12 @@ impl Step<'_> {
                 self.state.watch.load(Some(snapshot));
                 self.tell(PaneId::Screen(Screen::Monitor), Input::Reply { slot, request, reply });
                 self.ring(1);
+            }
+            Reply::Health(health) => self.state.watch.health = (**health).clone(),
+            Reply::StillOut(board) => {
+                let watch = &mut self.state.watch;
+                watch.still_out = board.iter().filter(|out| watch.covers(&out.station_key)).cloned().collect();
+                self.tell(PaneId::Screen(Screen::StillOut), Input::Reply { slot, request, reply });
             }
             Reply::Types(types) => self.state.watch.types = types.clone(),
             Reply::Stations(stations) => {

@@ -23,6 +23,7 @@ pub fn update(state: &mut State, message: Message) -> Vec<Effect> {
         Message::Tick(now) => {
             step.state.watch.now = now;
             step.state.remark.take_if(|said| said.tone != Tone::Error && now.millis - said.since.millis > REMARK_MS);
+            step.poll();
             step.tell_visible(Input::Tick);
         }
     }
