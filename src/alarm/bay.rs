@@ -161,7 +161,9 @@ fn breaker(scan: &Scan, name: &Range<usize>) -> Option<usize> {
             !name.contains(i) && (piece.shape == Shape::Number || is_code)
         })
     };
-    let beside = (0..pieces.len()).filter(|&at| pieces[at].is(Tag::Breaker)).find_map(|at| {
+    // In `BKR 52-1204` the 52 is the code for any breaker.
+    let is_prefixed = |at: usize| pieces.get(at + 1).is_some_and(|next| next.is(Tag::Breaker)) && has_digits(&(at + 2));
+    let beside = (0..pieces.len()).filter(|&at| pieces[at].is(Tag::Breaker) && !is_prefixed(at)).find_map(|at| {
         let (before, after) = (at.wrapping_sub(1), at + 1);
         let sides = if scan.folded(&pieces[at]).is_ascii() { [after, before] } else { [before, after] };
         // `CB 51` is a number, but in `124 CB 51 trip` it is the relay's code.

@@ -20,6 +20,7 @@ pub type Fields<'a> = [&'a str; PARTS.len()];
 pub struct Header {
     /// A space stands for any white space, with CIM/E's single quotes.
     pub separator: u8,
+    pub is_cime: bool,
     columns: [Option<u16>; PARTS.len()],
 }
 
@@ -33,7 +34,7 @@ impl Header {
             let header = Self::of_names(lexicon, &cells.iter().collect::<Vec<_>>(), separator);
             let has = |part: Part| header.columns[part as usize].is_some();
             let is_whole = (has(Part::Time) || has(Part::Date)) && (has(Part::Text) || has(Part::Device));
-            is_whole.then_some(header)
+            is_whole.then_some(Self { is_cime, ..header })
         })
     }
 
@@ -55,7 +56,7 @@ impl Header {
             });
             columns[part as usize] = columns[part as usize].or(found.map(|at| at as u16));
         }
-        Self { separator, columns }
+        Self { separator, is_cime: false, columns }
     }
 
     pub fn fields<'a>(&self, cell: impl Fn(usize) -> &'a str) -> Fields<'a> {

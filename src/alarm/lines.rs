@@ -11,13 +11,13 @@ use crate::text::{EncodingGuess, table};
 
 const CHUNK: usize = 64 * 1024;
 
-/// Calls `take` with each line and its number. A line too long to be an alarm is cut, and ends in `…`.
+/// Calls `take` with each line and its number, and gives their encoding. A line too long to be an alarm is cut, and ends in `…`.
 pub fn lines(
     mut input: impl Read,
     encoding: Option<&'static Encoding>,
     guess: &mut EncodingGuess,
     mut take: impl FnMut(u64, &str) -> Result<()>,
-) -> Result<()> {
+) -> Result<&'static Encoding> {
     let head = read_head(&mut input)?;
     if head.starts_with(&[0x1f, 0x8b]) {
         let mut inflated = flate2::read::MultiGzDecoder::new(Cursor::new(head).chain(input));
@@ -29,7 +29,8 @@ pub fn lines(
         let cell = |cell: &String| cell.replace(['\t', '\r', '\n', '"'], " ");
         let mut rows = table::sheets(&bytes)?.into_iter().flat_map(|sheet| sheet.rows);
         return rows
-            .try_for_each(|(number, cells)| take(number, &cells.iter().map(cell).collect::<Vec<_>>().join("\t")));
+            .try_for_each(|(number, cells)| take(number, &cells.iter().map(cell).collect::<Vec<_>>().join("\t")))
+            .map(|()| encoding_rs::UTF_8);
     }
     text_lines(head, &mut input, encoding, guess, &mut take)
 }
@@ -46,8 +47,8 @@ fn text_lines(
     encoding: Option<&'static Encoding>,
     guess: &mut EncodingGuess,
     take: &mut impl FnMut(u64, &str) -> Result<()>,
-) -> Result<()> {
-    let encoding = encoding.unwrap_or_else(|| guess.feed(&head));
+) -> Result<&'static Encoding> {
+    let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked).or(encoding).unwrap_or_else(|| guess.feed(&head));
     let size = if head.len() < CHUNK { head.len() * 2 + 16 } else { CHUNK };
     let decoded = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding))
@@ -68,7 +69,7 @@ fn text_lines(
     loop {
         let chunk = reader.fill_buf()?;
         if chunk.is_empty() {
-            return if carried.is_empty() { Ok(()) } else { give(&carried) };
+            return if carried.is_empty() { Ok(encoding) } else { give(&carried).map(|()| encoding) };
         }
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', chunk) {

@@ -39,7 +39,9 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     }
     let taught = taught(&wording);
     let (role, state) = match taught {
-        Some(role) if role.is_position() => (role, line.position().unwrap_or(State::Open)),
+        Some(role) if role.is_position() && said.has(Closed) => (role, State::Closed),
+        Some(role) if role.is_position() && (said.has(Open) || line.state() == State::On) => (role, State::Open),
+        Some(role) if role.is_position() => (role, State::NotOpen),
         Some(role) => (role, line.state()),
         None => line.as_position().unwrap_or_else(|| (line.role(), line.state())),
     };

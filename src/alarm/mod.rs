@@ -15,6 +15,8 @@ mod split;
 mod stamp;
 mod station;
 mod tag;
+#[cfg(test)]
+mod tests;
 mod time;
 
 use std::sync::Arc;

@@ -74,6 +74,7 @@ pub struct Parser {
     configured_day_first: Option<bool>,
     file: FileState,
     cells: Cells,
+    saw_json: bool,
     /// For each list of keys that lines have had, which is which.
     keys: FxHashMap<String, Header>,
 }
@@ -86,6 +87,7 @@ impl Parser {
             configured_day_first: format.day_first,
             file: FileState::default(),
             cells: Cells::default(),
+            saw_json: false,
             keys: FxHashMap::default(),
         })
     }
@@ -119,6 +121,17 @@ impl Parser {
             self.take(number, &row, false, sink);
         }
         self.file.title.drain(..).map(Line::Unread).for_each(sink);
+    }
+
+    /// How the lines so far were laid out.
+    pub fn family(&self) -> &'static str {
+        match &self.file.header {
+            _ if self.pattern.is_some() => "layout",
+            Some(header) if header.is_cime => "cime",
+            Some(header) if header.separator != b' ' => "table",
+            _ if self.saw_json => "json",
+            _ => "text",
+        }
     }
 
     /// The meaning of a pasted line that has no time.
@@ -170,6 +183,7 @@ impl Parser {
             return self.reader.fields(pattern.fields(line).ok_or(Why::NotLayout)?, line);
         }
         if line.starts_with('{') {
+            self.saw_json = true;
             return self.keyed(&keyed::json(line).ok_or(Why::BadJson)?, line);
         }
         match self.row(line) {
@@ -196,7 +210,7 @@ impl Parser {
 
     fn row(&mut self, line: &str) -> Option<Result<Alarm, Why>> {
         let header = self.file.header.as_ref()?;
-        let is_cime = header.separator == b' ' && line.starts_with('#');
+        let is_cime = header.is_cime && line.starts_with('#');
         // Without CIM/E's quotes, spaces do not say where a cell ends.
         if header.separator == b' ' && !is_cime {
             return None;

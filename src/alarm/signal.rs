@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::Phrases;
+
 /// The meaning of one line's text and status.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signal {
@@ -142,6 +144,12 @@ impl Role {
     /// Whether it is a protection that opens breakers.
     pub fn trips(self) -> bool {
         (Self::Protection..=Self::OtherProtection).contains(&self)
+    }
+
+    /// Its name for people.
+    pub fn name(self, phrases: &Phrases) -> &str {
+        let id = serde_json::to_value(self).unwrap_or_default();
+        phrases.find(&format!("signal.{}", id.as_str().unwrap_or_default())).unwrap_or_default()
     }
 
     pub fn is_position(self) -> bool {

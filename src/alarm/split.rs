@@ -45,11 +45,14 @@ fn is_kv(cell: &str) -> bool {
 
 /// The cells, and whether nothing but single spaces sets them apart.
 fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
-    let content = content.trim_matches(|c: char| c.is_whitespace() || ",;|]，".contains(c));
+    let content = content.trim_start_matches(|c: char| c.is_whitespace() || ",;|]，".contains(c));
+    if is_text {
+        return (content.split_whitespace().collect(), true);
+    }
     let inner = |mark: &str| content.matches(mark).count();
     let mark =
         ["\t", "|", ";", ",", "，", "]["].into_iter().find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
-    let mark = mark.or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2)).filter(|_| !is_text);
+    let mark = mark.or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2));
     let cells: Vec<&str> = match mark {
         Some(mark) => content.split(mark).collect(),
         None => content.split_whitespace().collect(),
@@ -103,8 +106,13 @@ fn take_status(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> Str
 
 fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
     let is_plant = |text: &str| {
-        let tags = lexicon.scan(station::plain_name(text)).tags();
-        tags.meets(Tags::EQUIPMENT) || tags.any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
+        let scan = lexicon.scan(station::plain_name(text));
+        // 钢厂变 and 车站变 are stations, though 厂变 and 站变 are equipment.
+        let is_place = matches!(&scan.pieces[..], [name, end] if name.shape == Shape::Word && end.span.len() == 6 && end.is(Tag::StationTransformer));
+        let tags = scan.tags();
+        tags.meets(Tags::EQUIPMENT) && !is_place
+            || tags.any(&[Tag::Protection, Tag::TripFlag])
+            || text.ends_with("全站")
     };
     for at in 0..cells.len().min(4) {
         let cell = cells[at];

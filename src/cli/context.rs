@@ -9,7 +9,9 @@ use clap::ValueHint;
 use once_cell::sync::OnceCell;
 
 use super::output::Output;
+use crate::alarm::Lexicon;
 use crate::assets::Assets;
+use crate::classify::Classifier;
 use crate::config::{self, Config};
 use crate::text::{Lang, Phrases};
 
@@ -67,6 +69,11 @@ impl Context {
 
     pub fn phrases(&self) -> Result<&Phrases> {
         self.phrases.get_or_try_init(|| Phrases::load(&self.assets, self.lang))
+    }
+
+    /// The site's lexicon and classifier, without the engine.
+    pub fn understanding(&self) -> Result<(Lexicon, Classifier)> {
+        Ok((Lexicon::load(&self.assets)?, Classifier::load(&self.assets, None)?))
     }
 
     pub fn output(&self) -> Output {

@@ -1,9 +1,11 @@
 //! The command line: one file per command.
 
 mod backup;
+mod classify;
 mod completions;
 pub mod console;
 mod context;
+mod doctor;
 mod entities;
 mod events;
 mod export;
@@ -14,6 +16,7 @@ mod import;
 mod import_alarms;
 mod import_plans;
 mod label;
+mod logs;
 pub mod output;
 mod rebuild;
 mod report;
@@ -51,6 +54,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print the events in logs, storing nothing
+    Classify(classify::Args),
+    /// Show how a log is understood, and the config that would mend the rest
+    Doctor(doctor::Args),
     /// Print the entities in each line of dispatch text
     Extract(extract::Args),
     /// Train and score the models that find entities
@@ -86,6 +93,8 @@ enum Command {
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Classify(args) => classify::run(args, context),
+        Command::Doctor(args) => doctor::run(args, context),
         Command::Extract(args) => extract::run(args, context),
         Command::Words(args) => words::run(args, context),
         Command::Entities(args) => entities::run(args, context),

@@ -77,6 +77,7 @@ pub fn course(lines: &[Alarm]) -> Course {
     match (closings.is_empty() && !left_open_position, tripped_again) {
         (false, false) => Course::Reclosed,
         (true, false) if !recharged => Course::StayedOpen,
+        (true, true) => Course::TrippedAgain,
         _ => Course::Unclear,
     }
 }

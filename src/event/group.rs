@@ -10,7 +10,7 @@ use super::chatter::{Chatter, is_bare};
 use super::describe::describe;
 use super::join::Joining;
 use super::{Event, episode};
-use crate::alarm::{Alarm, Bay};
+use crate::alarm::{Alarm, Bay, Time};
 
 /// How far [`regroup`] looks for a quiet moment. Chatter ends at midnight, so one day's reach is enough.
 const FURTHEST_MS: i64 = 2 * 86_400_000;
@@ -86,6 +86,13 @@ pub fn group(lines: &[Alarm], grouping: &Grouping, grid: &dyn Topology) -> Vec<E
     chatter.release(i64::MAX, 0, &mut events);
     events.sort_by_key(|event| (event.time.millis, event.id));
     events
+}
+
+/// The events in lines that have no times, taken as one window in the order given.
+pub fn group_pasted(mut lines: Vec<Alarm>, grouping: &Grouping) -> Vec<Event> {
+    let step = (2000 / lines.len().max(1) as i64).clamp(1, 200);
+    lines.iter_mut().zip(0..).for_each(|(line, at)| line.time = Time { millis: at * step, ..Time::NONE });
+    group_run(&lines, grouping, &NoGrid)
 }
 
 /// Each run of triggers within reach of one another, with the lines around it.

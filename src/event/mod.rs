@@ -18,7 +18,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use facts::Fact;
-pub use group::{Grouping, NoGrid, Regrouped, Topology, group, regroup};
+pub use group::{Grouping, NoGrid, Regrouped, Topology, group, group_pasted, regroup};
 pub use kind::EventType;
 pub use rules::{Expected, Rules};
 pub use windows::{Arrival, Windows};

@@ -35,6 +35,7 @@ struct Station {
     recent: [i64; 4],
     /// Lines before this are late.
     watermark: i64,
+    had_late_line: bool,
     chatter: Chatter,
 }
 
@@ -52,6 +53,7 @@ impl Windows {
                 triggers,
                 recent: [i64::MIN / 2; 4],
                 watermark: i64::MIN / 2,
+                had_late_line: false,
                 chatter,
             });
             self.places.insert(key.clone(), self.stations.len() - 1);
@@ -59,6 +61,7 @@ impl Windows {
         });
         let (station, time) = (&mut self.stations[place], alarm.time.millis);
         if time < station.watermark {
+            station.had_late_line = true;
             return Arrival::Late;
         }
         if alarm.signal().is_trigger() {
@@ -76,6 +79,11 @@ impl Windows {
             self.advance(place, watermark);
         }
         Arrival::InOrder
+    }
+
+    /// The keys of the stations whose events may be wrong or missing, since a line was not taken.
+    pub fn stations_with_late_lines(&self) -> impl Iterator<Item = &str> {
+        self.places.iter().filter(|(_, place)| self.stations[**place].had_late_line).map(|(key, _)| key.as_str())
     }
 
     fn advance(&mut self, place: usize, watermark: i64) {

@@ -154,7 +154,7 @@ impl Engine {
                 gather.after_line()
             });
             parser.finish(&mut |line| gather.take(&name, line));
-            let read = read.and_then(|()| gather.after_line()).and_then(|()| {
+            let read = read.and_then(|_| gather.after_line()).and_then(|()| {
                 ensure!(gather.unread.is_empty(), gather.refusal());
                 Ok(())
             });

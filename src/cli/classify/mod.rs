@@ -1,0 +1,91 @@
+//! `gridtail classify`: one thread reads while the other groups and judges.
+
+mod reading;
+mod spool;
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::reading::{Outcome, Wanted};
+use self::spool::Spool;
+use super::{Context, logs, output};
+use crate::alarm::Alarm;
+use crate::classify::{Classifier, EventJson, Memory};
+use crate::event::{self, Event, NoGrid, Windows};
+use crate::text::harmless;
+
+pub use logs::Args;
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let logs = args.open(context)?;
+    let (lexicon, classifier) = context.understanding()?;
+    let (lexicon, grouping) = (Arc::new(lexicon), context.config.grouping);
+    let mut spool = Spool::default();
+    let judge = |spool: &mut Spool, events: Vec<Event>| {
+        events.iter().try_for_each(|event| spool.add(event, &describe(event, &classifier, context)?))
+    };
+
+    let mut windows = Windows::new(grouping);
+    let (sender, batches) = crossbeam_channel::bounded::<Vec<Alarm>>(8);
+    let outcome: Outcome = std::thread::scope(|scope| {
+        let reader = scope.spawn(|| reading::read(&logs, &lexicon, Wanted::All, move |batch| Ok(sender.send(batch)?)));
+        classifier.network()?;
+        for batch in batches {
+            for alarm in batch {
+                windows.push(alarm);
+            }
+            judge(&mut spool, windows.take_closed(&NoGrid))?;
+        }
+        reader.join().map_err(|_| anyhow!("reading failed"))?
+    })?;
+    let disordered: FxHashSet<String> = windows.stations_with_late_lines().map(str::to_owned).collect();
+    judge(&mut spool, windows.finish(&NoGrid))?;
+
+    // Only the stations whose lines were far out of order are read again, and held whole.
+    if !disordered.is_empty() {
+        spool.drop_stations(&disordered);
+        let mut held = Vec::new();
+        reading::read(&logs, &lexicon, Wanted::Stations(&disordered), |batch| Ok(held.extend(batch)))?;
+        for lines in by_station(held) {
+            judge(&mut spool, event::group(&lines, &grouping, &NoGrid))?;
+        }
+    }
+    for lines in outcome.pasted.into_iter().flat_map(by_station) {
+        judge(&mut spool, event::group_pasted(lines, &grouping))?;
+    }
+
+    let mut out = context.output();
+    spool.write_in_order(&mut out)?;
+    out.finish()?;
+    outcome.warnings.iter().for_each(output::warn);
+    if !outcome.refusals.is_empty() {
+        bail!(outcome.refusals.join("\n"));
+    }
+    Ok(())
+}
+
+fn by_station(lines: Vec<Alarm>) -> impl Iterator<Item = Vec<Alarm>> {
+    let mut stations: FxHashMap<String, Vec<Alarm>> = FxHashMap::default();
+    for line in lines {
+        stations.entry(line.point.station_key.clone()).or_default().push(line);
+    }
+    stations.into_values()
+}
+
+fn describe(event: &Event, classifier: &Classifier, context: &Context) -> Result<Vec<u8>> {
+    let verdict = classifier.verdict(event, &Memory::default())?;
+    let mut line = if context.json {
+        serde_json::to_vec(&EventJson::new(event, &verdict))?
+    } else {
+        let time =
+            if event.time.is_known() { event.time.local().format("%F %T%.3f  ").to_string() } else { String::new() };
+        let (kind, percent) = (verdict.kind.name(context.phrases()?), verdict.confidence * 100.0);
+        let chatter = if event.chatter > 0 { format!("  ×{}", event.chatter) } else { String::new() };
+        let text = format!("{}  {time}{} {}  {kind}  {percent:.0}%{chatter}", event.id, event.station, event.equipment);
+        harmless(&text).as_bytes().to_vec()
+    };
+    line.push(b'\n');
+    Ok(line)
+}

@@ -1,0 +1,98 @@
+//! Reads whole logs for the commands that store nothing.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use encoding_rs::Encoding;
+use tempfile::NamedTempFile;
+
+use super::{Context, input};
+use crate::alarm::{self, FileState, Lexicon, Line, Parser, Zone};
+use crate::tail::Source;
+use crate::text::EncodingGuess;
+
+/// The logs, and what a file cannot say of itself. Each option outranks the config's source for that file.
+#[derive(clap::Args)]
+#[group(id = "logs")]
+pub struct Args {
+    /// Logs, or folders of them; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Their encoding, such as gbk [default: a guess]
+    #[arg(long, value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// The zone of times that name none [default: this machine's]
+    #[arg(long)]
+    zone: Option<Zone>,
+    /// Whether 05/03/2024 is in March
+    #[arg(long, value_name = "true|false")]
+    day_first: Option<bool>,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(name.as_bytes()).context("write utf-8, gbk or utf-16le")
+}
+
+impl Args {
+    pub fn source_for(&self, path: &Path, context: &Context) -> Source {
+        let source = context.config.source_for(path);
+        Source {
+            encoding: self.encoding.or(source.encoding),
+            zone: self.zone.unwrap_or(source.zone),
+            day_first: self.day_first.or(source.day_first),
+            ..source
+        }
+    }
+
+    /// Each argument as a log that can be read more than once.
+    pub fn open(&self, context: &Context) -> Result<Vec<Log>> {
+        let open = |path: &PathBuf| {
+            let is_stream = input::is_stdin(path) || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+            let mut copy = is_stream.then(NamedTempFile::new).transpose()?;
+            if let Some(copy) = &mut copy {
+                std::io::copy(&mut input::open(path)?, copy).context("cannot keep a copy of the input")?;
+            }
+            Ok(Log { files: input::files(std::slice::from_ref(path))?, source: self.source_for(path, context), copy })
+        };
+        self.files.iter().map(open).collect()
+    }
+}
+
+/// A file, or the files of a folder.
+pub struct Log {
+    pub files: Vec<PathBuf>,
+    pub source: Source,
+    copy: Option<NamedTempFile>,
+}
+
+impl Log {
+    pub fn reader(&self, lexicon: &Arc<Lexicon>) -> Result<LogReader<'_>> {
+        let parser = Parser::new(lexicon.clone(), &self.source.format())?;
+        Ok(LogReader { log: self, parser, guess: EncodingGuess::default() })
+    }
+}
+
+pub struct LogReader<'a> {
+    log: &'a Log,
+    pub parser: Parser,
+    guess: EncodingGuess,
+}
+
+impl LogReader<'_> {
+    /// Gives the file's encoding.
+    pub fn read(&mut self, path: &Path, mut take: impl FnMut(Line) -> Result<()>) -> Result<&'static Encoding> {
+        let cannot = || format!("cannot read {}", path.display());
+        let file = File::open(self.log.copy.as_ref().map_or(path, NamedTempFile::path)).with_context(cannot)?;
+        let mut lines = Vec::new();
+        self.parser.begin(FileState::default());
+        let encoding = alarm::lines(file, self.log.source.encoding, &mut self.guess, |number, line| {
+            self.parser.push(number, line, &mut |line| lines.push(line));
+            lines.drain(..).try_for_each(&mut take)
+        })
+        .with_context(cannot)?;
+        self.parser.finish(&mut |line| lines.push(line));
+        lines.into_iter().try_for_each(take).map(|()| encoding)
+    }
+}
