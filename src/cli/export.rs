@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, export_events};
+use super::{Context, export_events, export_graph};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,10 +14,13 @@ pub struct Args {
 enum What {
     /// Print stored events as CSV for a spreadsheet
     Events(export_events::Args),
+    /// Print the knowledge graph as GraphML or Cypher
+    Graph(export_graph::Args),
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.what {
         What::Events(args) => export_events::run(args, context),
+        What::Graph(args) => export_graph::run(args, context),
     }
 }

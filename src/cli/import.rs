@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, import_alarms, import_plans};
+use super::{Context, import_alarms, import_grid, import_plans};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,11 +16,14 @@ enum What {
     Alarms(import_alarms::Args),
     /// Add the site's own handling plans and signal guidance. A file replaces its earlier edition
     Plans(import_plans::Args),
+    /// Load a grid model, and say what could not be connected
+    Grid(import_grid::Args),
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.what {
         What::Alarms(args) => import_alarms::run(args, context),
         What::Plans(args) => import_plans::run(args, context),
+        What::Grid(args) => import_grid::run(args, context),
     }
 }

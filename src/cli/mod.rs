@@ -1,6 +1,7 @@
 //! The command line: one file per command.
 
 mod backup;
+mod case;
 mod classify;
 mod completions;
 pub mod console;
@@ -10,10 +11,12 @@ mod entities;
 mod events;
 mod export;
 mod export_events;
+mod export_graph;
 mod extract;
 mod filter;
 mod import;
 mod import_alarms;
+mod import_grid;
 mod import_plans;
 mod label;
 mod logs;
@@ -75,6 +78,8 @@ enum Command {
     Search(search::Args),
     /// Verify or correct an event
     Label(label::Args),
+    /// Print a fault's supply lost, ties, plan and past cases; tick its steps or close it
+    Case(case::Args),
     /// Print data for other tools
     Export(export::Args),
     /// Print what the store holds
@@ -103,6 +108,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Events(args) => events::run(args, context),
         Command::Search(args) => search::run(args, context),
         Command::Label(args) => label::run(args, context),
+        Command::Case(args) => case::run(args, context),
         Command::Export(args) => export::run(args, context),
         Command::Status(args) => status::run(args, context),
         Command::Backup(args) => backup::run(args, context),

@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use super::api::{ActId, Stamp};
 use super::edition::Built;
 use super::events::Handled;
+use super::graph::{GraphAct, SharedGraph};
 use super::plans::Books;
 use super::shelves::Shelving;
 use super::{Change, Engine};
 use crate::alarm::{Alarm, Lexicon};
-use crate::event::{EventType, NoGrid, Topology};
+use crate::event::{EventType, Topology};
 use crate::graph::plans::Plans;
 use crate::store::Batch;
 
@@ -23,6 +24,7 @@ use crate::store::Batch;
 #[derive(Default)]
 pub struct Areas {
     pub(super) plans: Built<Plans>,
+    pub graph: SharedGraph,
     pub health: super::health::State,
     pub paging: super::paging::State,
 }
@@ -35,6 +37,7 @@ pub enum Act {
     Handle(Handled),
     Shelve(Shelving),
     Plans(Books),
+    Graph(GraphAct),
 }
 
 impl Act {
@@ -44,6 +47,7 @@ impl Act {
             Self::Undo(_) | Self::Plans(_) => None,
             Self::Handle(handled) => handled.phrase(),
             Self::Shelve(shelving) => Some(shelving.phrase()),
+            Self::Graph(act) => act.phrase(),
         }
     }
 }
@@ -55,6 +59,7 @@ pub fn apply(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Re
         Act::Handle(handled) => handled.apply(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.apply(engine, stamp, batch),
         Act::Plans(books) => books.apply(batch),
+        Act::Graph(act) => act.apply(engine, stamp, batch),
     }
 }
 
@@ -63,18 +68,21 @@ pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> R
     match act {
         Act::Handle(handled) => handled.revert(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.revert(engine, stamp, batch),
+        Act::Graph(act) => act.revert(engine, batch),
         _ => Ok(()),
     }
 }
 
 /// Newly stored lines, after the events that they changed.
 pub fn on_alarms(engine: &Engine, alarms: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
+    engine.graph_alarms(alarms, batch)?;
     engine.watch_alarms(alarms, live, batch)?;
     engine.note_stations(alarms, batch)
 }
 
 pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Result<()> {
     engine.remember_corrections(changes, batch)?;
+    engine.graph_events(changes, batch)?;
     engine.owe_hooks(changes, batch)?;
     super::outstanding::on_events(changes, batch)?;
     Ok(())
@@ -86,8 +94,8 @@ pub fn on_tick(engine: &Arc<Engine>) -> Result<()> {
     Ok(())
 }
 
-pub fn topology(_engine: &Engine) -> Result<Arc<dyn Topology + Send + Sync>> {
-    Ok(Arc::new(NoGrid))
+pub fn topology(engine: &Engine) -> Result<Arc<dyn Topology + Send + Sync>> {
+    engine.topology()
 }
 
 /// The active model's file, or `None` for the shipped one.

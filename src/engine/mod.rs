@@ -11,6 +11,7 @@ mod areas;
 mod call;
 mod edition;
 mod events;
+mod graph;
 mod health;
 mod histogram;
 mod intake;

@@ -36,6 +36,7 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::Report { topic, lang } => Reply::Report(engine.report(topic, lang)?),
         Request::Types => Reply::Types(engine.types()?),
         Request::Stations => Reply::Stations(engine.stations()?),
+        Request::Graph(request) => engine.serve_graph(call, request)?,
         Request::Handle { handle, note } => engine.handle(call, handle, note)?,
         Request::Undo(act) => engine.undo(call, act)?,
         Request::Cancel(job) => engine.jobs.cancel(job).map(|()| Reply::Done)?,

@@ -121,3 +121,14 @@ pub struct SwitchState {
     /// `None` for the model's state, where no alarm has reported one.
     pub since: Option<Time>,
 }
+
+impl SwitchState {
+    /// The key of the phrase for its position.
+    pub fn phrase(self) -> &'static str {
+        match (self.unsure, self.open) {
+            (true, _) => "grid.unsure",
+            (_, true) => "grid.open",
+            _ => "grid.closed",
+        }
+    }
+}

@@ -175,6 +175,7 @@ impl Graph {
         self.members.clear();
         self.points.clear();
         self.network.take();
+        self.modelled = self.entities.iter().any(|entity| entity.wiring.is_some());
         self.renamed();
         self.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.index_entity(id));
     }

@@ -52,7 +52,7 @@ struct Sound {
 }
 
 /// Pinyin without the differences that accents and input methods blur.
-fn spoken(key: &str) -> String {
+pub(super) fn spoken(key: &str) -> String {
     let mut spoken = String::with_capacity(key.len() * 2);
     for c in key.chars() {
         match c.to_pinyin() {

@@ -16,6 +16,7 @@ mod pages;
 pub mod plans;
 pub mod push;
 mod spelling;
+pub mod view;
 
 use std::ops::Index;
 use std::sync::OnceLock;
@@ -41,6 +42,7 @@ pub struct Graph {
     /// The switch, if any, whose position each point that was met reports.
     points: FxHashMap<u64, Option<Id>>,
     revision: u64,
+    modelled: bool,
     names: OnceLock<lookup::Names>,
     network: OnceLock<network::Network>,
 }
@@ -84,7 +86,7 @@ impl Graph {
     }
 
     pub fn has_model(&self) -> bool {
-        self.entities.iter().any(|entity| entity.wiring.is_some())
+        self.modelled
     }
 
     /// Changes whenever a name does.

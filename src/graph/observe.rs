@@ -5,13 +5,14 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Graph, Id, Kind, Position, Relation, SwitchState, spelling};
-use crate::alarm::{Alarm, Bay, Point, Role, Signal, State};
+use crate::alarm::{Alarm, Bay, Equipment, Point, Role, Signal, State};
 
 /// Lines that carry a measured value are all different, so the points remembered are bounded.
 const POINTS: usize = 1 << 20;
 
 impl Graph {
-    pub fn observe(&mut self, alarm: &Alarm) {
+    /// Gives the switch whose position the alarm reports, if any.
+    pub fn observe(&mut self, alarm: &Alarm) -> Option<Id> {
         let point = &*alarm.point;
         let hash = FxBuildHasher.hash_one((&point.station_key, &point.text, point.signal.role));
         let switch = self.points.get(&hash).copied().unwrap_or_else(|| {
@@ -28,6 +29,7 @@ impl Graph {
             let closed_at = (state == State::Closed).then_some(alarm.time.millis);
             self.report_position(switch, Position { state, since: alarm.time, tagged, closed_at });
         }
+        switch
     }
 
     pub fn state(&self, id: Id) -> Option<SwitchState> {
@@ -89,9 +91,7 @@ impl Graph {
         let known = (!bay.breaker.is_empty()).then(|| self.known_breaker(station, &bay.name, &bay.breaker)).flatten();
         let kind = Kind::of_equipment(bay.kind).filter(|_| !bay.key.is_empty());
         let equipment = kind.map(|kind| self.equipment(station, kind, &bay.name, kv, known));
-        let breaker = known.or_else(|| {
-            (is_position && !bay.is_empty()).then(|| self.breaker(station, equipment, &bay.name, &bay.breaker))
-        });
+        let breaker = known.or_else(|| (is_position && !bay.is_empty()).then(|| self.breaker(station, equipment, bay)));
         if let Some((breaker, equipment)) = breaker.zip(equipment)
             && self[equipment].kind != Kind::Bus
             && self.equipment_of(breaker).is_none()
@@ -126,16 +126,37 @@ impl Graph {
         named(format!("{bay} {number}开关")).or_else(|| named(number.to_owned()))
     }
 
-    pub(super) fn breaker(&mut self, station: Id, equipment: Option<Id>, bay: &str, number: &str) -> Id {
-        let known = if number.is_empty() { None } else { self.known_breaker(station, bay, number) };
-        known.or_else(|| self.sole_breaker(equipment?, station, &spelling::key(number))).unwrap_or_else(|| {
-            let name = if number.is_empty() { bay } else { number };
-            let name = match Kind::of_name(name) {
-                Some(Kind::Breaker) => name.to_owned(),
-                _ if self[station].name.is_ascii() => format!("{name} breaker"),
-                _ => format!("{name}开关"),
+    /// The bay's breaker, made if it is new. One without a number goes by its equipment and, for a transformer, its side.
+    pub(super) fn breaker(&mut self, station: Id, equipment: Option<Id>, bay: &Bay) -> Id {
+        let sided = bay.breaker.is_empty() && bay.kind == Equipment::Transformer;
+        let known = match equipment {
+            Some(transformer) if sided => self.breaker_on_side(transformer, bay),
+            _ => (!bay.breaker.is_empty()).then(|| self.known_breaker(station, &bay.name, &bay.breaker)).flatten(),
+        };
+        let sole = || self.sole_breaker(equipment.filter(|_| !sided)?, station, &spelling::key(&bay.breaker));
+        known.or_else(sole).unwrap_or_else(|| {
+            let english = self[station].name.is_ascii();
+            let side = match (bay.side.filter(|_| sided), bay.kv.filter(|_| sided)) {
+                (Some(side), _) if english => format!(" {}", side.letters()),
+                (Some(side), _) => ["高压侧", "中压侧", "低压侧"][side as usize].to_owned(),
+                (None, Some(kv)) => {
+                    if english {
+                        format!(" {kv}kV")
+                    } else {
+                        format!("{kv}kV侧")
+                    }
+                }
+                (None, None) => String::new(),
             };
-            self.ensure(Kind::Breaker, &name, Some(station))
+            let name = if bay.breaker.is_empty() { format!("{}{side}", bay.name) } else { bay.breaker.clone() };
+            let word = if Kind::of_name(&name) == Some(Kind::Breaker) {
+                ""
+            } else if english {
+                " breaker"
+            } else {
+                "开关"
+            };
+            self.ensure(Kind::Breaker, &(name + word), Some(station))
         })
     }
 

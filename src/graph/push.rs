@@ -31,6 +31,17 @@ pub struct Section {
     pub lines: Vec<Line>,
 }
 
+impl Section {
+    /// As plain text, with a box and a number before each step of a plan.
+    pub fn texts(&self) -> Vec<String> {
+        let text = |(line, number): (&Line, usize)| match line.step {
+            Some((_, done)) => format!("[{}] {number}. {}", if done { 'x' } else { ' ' }, line.text),
+            None => line.text.clone(),
+        };
+        self.lines.iter().zip(1..).map(text).collect()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub text: String,
@@ -58,7 +69,7 @@ pub fn rounded(number: f32) -> f64 {
 impl Graph {
     pub fn push(&self, event: EventId, plan: &Plan, phrases: &Phrases) -> Option<Push> {
         let case = self.case(event)?;
-        let (outage, clusters) = (self.fault_outage(case), self.clusters(case));
+        let outage = self.fault_outage(case);
         let live = self.liveness();
         let off: Vec<Id> =
             outage.iter().flat_map(|outage| &outage.lost).copied().filter(|&id| live(id) == Some(false)).collect();
@@ -70,46 +81,22 @@ impl Graph {
         let gist = supply.first().filter(|_| outage.is_some()).map(|line| line.text.clone());
         let summary =
             vec![gist.into_iter().chain([progress]).collect::<Vec<_>>().join(" · "), self.history(case, phrases)];
-        let ties = outage.iter().flat_map(|outage| {
-            let refused = outage.refused.iter().take(SHOWN).map(|refused| self.refusal_text(refused, phrases));
-            let none = (outage.ties.is_empty() && !off.is_empty()).then(|| phrases.get("push.no-tie").to_owned());
-            outage
-                .ties
-                .iter()
-                .take(SHOWN)
-                .map(|tie| self.tie_text(tie, phrases))
-                .chain(none)
-                .chain(refused)
-                .map(Line::from)
-        });
-        let ranked = |cluster: &[Ranked]| {
-            let line = |ranked: &Ranked| {
-                let line = self.case_line(ranked.case, phrases);
-                Line { text: format!("{} {}", line.text, self.reason(ranked, phrases)), ..line }
-            };
-            cluster.iter().take(SHOWN).map(line).collect()
-        };
-        let handling = clusters.handling.iter().take(SHOWN).map(|way| {
-            let text = closing_text(&way.cause, &way.handling, phrases);
-            let text = phrases.fill("push.handled", &[("text", &text), ("count", &way.count), ("here", &way.here)]);
-            Line { text, event: self.case(way.example).filter(|case| case.logged).map(|case| case.id), step: None }
-        });
+        let advised = outage.iter().filter(|outage| !off.is_empty() || !outage.ties.is_empty());
+        let ties = advised.flat_map(|outage| self.advice(outage, phrases)).map(Line::from);
         let closed = case.closing.iter().map(|Closing { cause, handling, by, at }| {
             Line::from(format!("{} ({by} {})", closing_text(cause, handling, phrases), minute(*at)))
         });
         let title =
             phrases.fill(if plan.generic { "push.generic-plan" } else { "push.plan" }, &[("title", &plan.title)]);
-        let sections: [(&str, Vec<Line>); 8] = [
+        let sections: [(&str, Vec<Line>); 5] = [
             ("push.closed", closed.collect()),
             ("push.supply", supply),
             ("push.ties", ties.collect()),
             ("push.far-end", self.far_end(case).map(|far| self.case_line(far, phrases)).into_iter().collect()),
             (&title, steps),
-            ("push.same", ranked(&clusters.same)),
-            ("push.alike", ranked(&clusters.alike)),
-            ("push.handling", handling.collect()),
         ];
-        let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
+        let sections =
+            sections.into_iter().chain(self.cluster_lines(case, phrases)).filter(|(_, lines)| !lines.is_empty());
         let sections = sections.map(|(title, lines)| Section { title: phrases.get(title).to_owned(), lines }).collect();
         Some(Push {
             event,
@@ -118,6 +105,13 @@ impl Graph {
             closing: case.closing.clone(),
             sections,
         })
+    }
+
+    /// The best ties, and why others must stay open.
+    pub(super) fn advice(&self, outage: &Outage, phrases: &Phrases) -> Vec<String> {
+        let refused = outage.refused.iter().take(SHOWN).map(|refused| self.refusal_text(refused, phrases));
+        let none = (outage.ties.is_empty() && !outage.lost.is_empty()).then(|| phrases.get("push.no-tie").to_owned());
+        outage.ties.iter().take(SHOWN).map(|tie| self.tie_text(tie, phrases)).chain(none).chain(refused).collect()
     }
 
     /// The whole instruction in order, with how old the switch states are that it rests on.
@@ -160,6 +154,28 @@ impl Graph {
         phrases.fill("refused", &[("switch", &self.label(refused.switch)), ("why", &why)])
     }
 
+    /// The three clusters, each under the key of its title.
+    pub(super) fn cluster_lines(&self, case: &Case, phrases: &Phrases) -> [(&'static str, Vec<Line>); 3] {
+        let clusters = self.clusters(case);
+        let ranked = |cluster: &[Ranked]| {
+            let line = |ranked: &Ranked| {
+                let line = self.case_line(ranked.case, phrases);
+                Line { text: format!("{} {}", line.text, self.reason(ranked, phrases)), ..line }
+            };
+            cluster.iter().take(SHOWN).map(line).collect()
+        };
+        let handling = clusters.handling.iter().take(SHOWN).map(|way| {
+            let text = closing_text(&way.cause, &way.handling, phrases);
+            let text = phrases.fill("push.handled", &[("text", &text), ("count", &way.count), ("here", &way.here)]);
+            Line { text, event: self.case(way.example).filter(|case| case.logged).map(|case| case.id), step: None }
+        });
+        [
+            ("push.same", ranked(&clusters.same)),
+            ("push.alike", ranked(&clusters.alike)),
+            ("push.handling", handling.collect()),
+        ]
+    }
+
     /// When, where and what, and the cause if it is known.
     pub(super) fn case_line(&self, case: &Case, phrases: &Phrases) -> Line {
         let place = [case.station, case.equipment].map(|id| self[id].title());
@@ -194,7 +210,7 @@ impl Graph {
         lines
     }
 
-    fn loads_text(&self, ids: &[Id], phrases: &Phrases) -> String {
+    pub(super) fn loads_text(&self, ids: &[Id], phrases: &Phrases) -> String {
         let names: Vec<String> = ids.iter().take(NAMED).map(|&id| self[id].title()).collect();
         let mut text = names.join(phrases.lang.pick("、", ", "));
         if ids.len() > NAMED {

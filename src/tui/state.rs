@@ -5,12 +5,14 @@ use anyhow::Result;
 use super::alarms::Around;
 use super::draw::{Cursor, Spot};
 use super::event::EventPane;
+use super::grid::Grid;
 use super::health::HealthScreen;
 use super::history::History;
 use super::keys::{Key, Keymap, Scope, Screen};
 use super::monitor::Monitor;
 use super::pane::{Pane, PaneId};
 use super::popup::Popup;
+use super::push::PushPane;
 use super::still_out::StillOut;
 use super::watch::Watch;
 use crate::alarm::Time;
@@ -24,9 +26,11 @@ fn panes(config: &Config) -> Vec<(PaneId, Box<dyn Pane>)> {
     vec![
         (PaneId::Screen(Screen::Monitor), Box::new(Monitor::new(config))),
         (PaneId::Screen(Screen::History), Box::new(History::default())),
+        (PaneId::Screen(Screen::Grid), Box::new(Grid::default())),
         (PaneId::Screen(Screen::Health), Box::new(HealthScreen::default())),
         (PaneId::Screen(Screen::StillOut), Box::new(StillOut::default())),
         (PaneId::Event, Box::new(EventPane::default())),
+        (PaneId::Push, Box::new(PushPane::default())),
         (PaneId::Around, Box::new(Around::default())),
     ]
 }

@@ -9,5 +9,6 @@ mod classify;
 mod cli;
 mod console;
 mod engine;
+mod grid;
 mod over_ssh;
 mod watch;

@@ -1,6 +1,7 @@
 //! What a client may ask of the engine, and what it hears back. These types travel as JSON.
 
 mod dispatch;
+mod graph;
 mod handling;
 mod health;
 mod query;
@@ -11,6 +12,7 @@ mod state;
 use serde::{Deserialize, Serialize};
 
 pub use dispatch::{Doubt, PlansImported, TextImported};
+pub use graph::{GraphReply, GraphRequest};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
 pub use query::{Bucket, Cursor, Histogram, Query, Subject};
@@ -52,6 +54,8 @@ pub enum Request {
     Types,
     /// [`Reply::Stations`].
     Stations,
+    /// As each of them says.
+    Graph(GraphRequest),
 
     /// [`Reply::Saved`], once it is on disk.
     Handle { handle: Handle, note: Option<String> },
@@ -82,6 +86,7 @@ impl Request {
             Self::Health | Self::StillOut | Self::Related(_) | Self::Report { .. } => Access::Look,
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
             Self::ImportPlans => Access::Operate,
+            Self::Graph(request) => request.needs(),
             Self::Follow(_) | Self::Backup => Access::Own,
         }
     }
@@ -104,6 +109,7 @@ pub enum Reply {
     Report(Report),
     Types(Vec<EventType>),
     Stations(Vec<String>),
+    Graph(GraphReply),
     /// `events` are those that the act changed or made, as they now stand.
     Saved {
         act: ActId,
@@ -142,6 +148,8 @@ pub enum Update {
     /// At most once a second, and only when it has changed.
     Status(Status),
     Job(Job),
+    /// The grid model or a case has changed.
+    Graph,
     /// Updates were left out, after an import or because this client fell behind: ask for [`Request::Monitor`] again.
     Stale,
     /// From the client itself. After [`Link::Up`], ask for [`Request::Monitor`].

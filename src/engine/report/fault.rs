@@ -37,13 +37,16 @@ pub fn report(engine: &Engine, id: EventId, phrases: &Phrases) -> Result<Report>
             note.text.clone().unwrap_or_default(),
         ]
     });
-    let sections = vec![
+    let mut sections = vec![
         Section::list(phrases.get("report.summary"), facts(engine, &detail, phrases)?),
         table("sequence", sequence, phrases),
         table("expected", expected, phrases),
         table("related", related, phrases),
         table("handling", trail, phrases),
     ];
+    let push = if row.verdict.alerts { engine.push(row.id, phrases.lang)? } else { None };
+    let pushed = push.into_iter().flat_map(|push| push.sections);
+    sections.extend(pushed.map(|section| Section::list(&section.title, section.texts())));
     Ok(Report { title: format!("{} {}: {}", row.station, row.equipment, row.verdict.kind.name(phrases)), sections })
 }
 

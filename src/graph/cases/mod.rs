@@ -184,7 +184,7 @@ impl Graph {
             .min_by_key(|other| apart(other))
     }
 
-    fn matching(&self, filter: &Filter) -> impl Iterator<Item = &Case> {
+    pub(super) fn matching(&self, filter: &Filter) -> impl Iterator<Item = &Case> {
         let by_phenomenon =
             filter.about.iter().any(|&id| matches!(self[id].kind, Kind::Protection | Kind::Signal | Kind::Phenomenon));
         let by_breaker = filter.about.iter().any(|&id| self[id].kind.is_switch());

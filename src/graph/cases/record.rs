@@ -1,7 +1,7 @@
 //! Turns each stored event into a case.
 
 use super::Case;
-use crate::alarm::{Alarm, Role, State};
+use crate::alarm::{Alarm, Role, State, Time};
 use crate::event::{Event, EventId, EventType};
 use crate::graph::{Graph, Id, Kind, Position};
 
@@ -21,18 +21,13 @@ impl Graph {
     /// Adds the event, or brings its case up to date. What people wrote on it stays.
     pub fn record(&mut self, event: &Event, judged: &Judged) {
         let station = self.ensure(Kind::Station, &event.station, None);
-        let [breakers, stuck] = [&event.breakers, &event.stuck].map(|numbers| {
-            numbers
-                .iter()
-                .map(|number| self.breaker(station, None, bay_name(event, number), number))
-                .collect::<Vec<_>>()
-        });
+        let mut breakers = Vec::new();
+        for alarm in &event.alarms {
+            let opened = self.observe(alarm).filter(|id| alarm.signal().is_opening() && !breakers.contains(id));
+            breakers.extend(opened);
+        }
+        let stuck: Vec<Id> = event.stuck.iter().map(|name| self.stuck_breaker(event, station, name)).collect();
         let equipment = self.subject_of(event, judged.equipment, station, &breakers, &stuck);
-        let unnumbered = breakers.is_empty() && event.alarms.iter().any(|alarm| alarm.signal().is_opening());
-        let sole = || {
-            if self[equipment].kind.is_switch() { Some(equipment) } else { self.sole_breaker(equipment, station, "") }
-        };
-        let breakers = if unnumbered { sole().into_iter().collect() } else { breakers };
         let shows = |alarm: &&Alarm| {
             alarm.signal().state == State::On && !matches!(alarm.signal().role, Role::Notice | Role::Limit)
         };
@@ -47,9 +42,10 @@ impl Graph {
         let last = last.map_or(event.time, |alarm| alarm.time);
         // Within one whole second, a log may list the reclose after the trip that ended it.
         if *judged.kind == EventType::LineRecloseFailed && last.is_known() {
+            let since = Time { millis: last.millis + 1, ..last };
             for &breaker in &breakers {
                 let tagged = self[breaker].position.is_some_and(|position| position.tagged);
-                self.report_position(breaker, Position { state: State::Open, since: last, tagged, closed_at: None });
+                self.report_position(breaker, Position { state: State::Open, since, tagged, closed_at: None });
             }
         }
         let case = Case {
@@ -109,10 +105,18 @@ impl Graph {
             }
         }
     }
-}
 
-/// What the event's lines call the bay of that breaker.
-fn bay_name<'a>(event: &'a Event, number: &str) -> &'a str {
-    let mut bays = event.alarms.iter().map(|alarm| &alarm.signal().bay);
-    bays.find(|bay| bay.breaker == number && !bay.name.is_empty()).map_or("", |bay| &bay.name)
+    /// An event names a breaker by its number or, failing that, by its bay.
+    fn stuck_breaker(&mut self, event: &Event, station: Id, name: &str) -> Id {
+        let mut bays = event.alarms.iter().map(|alarm| &alarm.signal().bay).filter(|bay| !bay.name.is_empty());
+        let bay =
+            bays.find(|bay| if bay.breaker.is_empty() { name.starts_with(&bay.name) } else { bay.breaker == name });
+        let numbered = name.starts_with(|c: char| c.is_ascii_digit()) && !name.contains(['#', '号']);
+        let mut bay = bay.cloned().unwrap_or_default();
+        if numbered || bay.is_empty() {
+            name.clone_into(&mut bay.breaker);
+        }
+        let equipment = Kind::of_equipment(bay.kind).and_then(|kind| self.get(kind, &bay.name, Some(station)));
+        self.breaker(station, equipment, &bay)
+    }
 }

@@ -58,6 +58,30 @@ impl Graph {
         if self.sides(breaker).iter().flatten().any(is_it) { Some(true) } else { known().then_some(false) }
     }
 
+    /// Each bay on a bus: its switches from the bus outwards, and the equipment or other bus that it leads to.
+    pub(in crate::graph) fn bays_on(&self, bus: Id) -> Vec<(Vec<Id>, Option<Id>)> {
+        let network = self.network();
+        let is_switch = |id: Id| network.kind(id).is_switch();
+        let bay = |first: Id| {
+            let beyond =
+                network.nodes(first).iter().filter(|node| is_switch(first) && !network.nodes(bus).contains(node));
+            let crosses = |id: Id| id != first && is_switch(id);
+            let (nodes, mut met) =
+                network.spread(&beyond.copied().collect::<Vec<_>>(), |node| !network.hubs[node], crosses);
+            met.retain(|&id| id != first);
+            let (mut switches, ends): (Vec<Id>, Vec<Id>) =
+                [first].into_iter().chain(met).partition(|&id| is_switch(id));
+            let end = ends.into_iter().min_by_key(|&id| (self[id].kind == Kind::Device, self[id].kind == Kind::Load));
+            // The selectors of the other buses are drawn on those.
+            switches.retain(|&id| {
+                id == first || end.is_none() || !network.nodes(id).iter().any(|&node| network.hubs[node])
+            });
+            let mut buses = nodes.iter().rev().flat_map(|&node| network.attached(node)).copied();
+            (switches, end.or_else(|| buses.find(|&id| id != bus && network.kind(id) == Kind::Bus)))
+        };
+        self.joined_to(bus).into_iter().map(bay).collect()
+    }
+
     /// The one bus that all these breakers stand on.
     pub(in crate::graph) fn common_bus(&self, breakers: &[Id]) -> Option<Id> {
         let buses =
@@ -98,6 +122,16 @@ impl Graph {
             met
         };
         network.nodes(breaker).iter().map(side).collect()
+    }
+
+    /// The modelled breaker on the side of a transformer that a line names, by its winding or its voltage.
+    pub(in crate::graph) fn breaker_on_side(&self, transformer: Id, bay: &Bay) -> Option<Id> {
+        let mut breakers = self.breakers_of(transformer);
+        breakers.retain(|&id| {
+            let on_side = bay.side.map(|side| self.side(transformer, id) == Some(side));
+            self[id].wiring.is_some() && on_side.unwrap_or(bay.kv.is_some() && self[id].kv == bay.kv.map(f32::from))
+        });
+        breakers.first().copied().filter(|_| breakers.len() == 1)
     }
 
     fn modelled_breaker(&self, station_key: &str, number: &str) -> Option<Id> {

@@ -58,6 +58,11 @@ pub enum Action {
     Period,
     ZoomIn,
     ZoomOut,
+
+    Tick,
+    CloseCase,
+    Stations,
+    WeakPoints,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +84,9 @@ pub enum Scope {
     Event,
     Alarms,
     Lines,
+    Push,
     History,
+    Grid,
     Health,
 }
 
@@ -106,6 +113,7 @@ pub(super) const TABLE: &[Section] = &[
         "keys.lines",
         &[(Action::Replay, "replay", "r"), (Action::Pick, "pick", "space"), (Action::Split, "split", "S")],
     ),
+    (Scope::Push, "keys.push", &[(Action::Tick, "tick", "space"), (Action::CloseCase, "close-case", "o")]),
     (
         Scope::Alarms,
         "keys.alarms",
@@ -126,6 +134,15 @@ pub(super) const TABLE: &[Section] = &[
             (Action::Kind, "type", "t"),
             (Action::ZoomIn, "zoom-in", "+ ="),
             (Action::ZoomOut, "zoom-out", "-"),
+        ],
+    ),
+    (
+        Scope::Grid,
+        "keys.grid",
+        &[
+            (Action::Stations, "stations", "s"),
+            (Action::WeakPoints, "weak-points", "w"),
+            (Action::Period, "period", "p"),
         ],
     ),
     (Scope::Health, "keys.health", &[(Action::Shelve, "shelve", "s")]),
