@@ -37,7 +37,7 @@ fn a_closed_case_is_there_for_the_next_fault_even_after_a_rebuild() {
     assert!(site.run(&["case", first, "--lang", "en"]).contains("Was off, now restored: 滨河小区, 锦绣花园 4 MW"));
     let report = site.run(&["report", second, "--lang", "en"]);
     for part in
-        ["Off supply: 滨河小区, 锦绣花园 4 MW", "first open 城东站 滨河线东60开关", "cause: 树障; handling: 清除后试送"]
+        ["Off supply: 滨河小区, 锦绣花园 4 MW", "first open 城东变 滨河线东60开关", "cause: 树障; handling: 清除后试送"]
     {
         assert!(report.contains(part), "{part}: {report}");
     }
