@@ -80,7 +80,9 @@ impl Side {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// A circuit breaker's position.
@@ -141,6 +143,12 @@ pub enum Role {
 }
 
 impl Role {
+    /// Its name for people.
+    pub fn name(self, phrases: &Phrases) -> &str {
+        let id = clap::ValueEnum::to_possible_value(&self).map(|value| format!("signal.{}", value.get_name()));
+        id.and_then(|key| phrases.find(&key)).unwrap_or_default()
+    }
+
     /// Whether it is a protection that opens breakers.
     pub fn trips(self) -> bool {
         (Self::Protection..=Self::OtherProtection).contains(&self)

@@ -67,6 +67,16 @@ impl Classifier {
         Ok(self.network()?.version())
     }
 
+    /// The network's input.
+    pub fn tokens(&self, event: &Event) -> Result<Vec<Vec<String>>> {
+        Ok(tokens(event, &self.model()?.1))
+    }
+
+    /// So that the next verdict can be timed from scratch.
+    pub fn forget_answers(&self) {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -159,7 +169,6 @@ impl Classifier {
 }
 
 fn with_segmenter(assets: &Assets, network: Network) -> Result<(Network, Segmenter)> {
-    let mut segmenter = Segmenter::load(assets)?;
-    network.words().iter().for_each(|word| segmenter.add_word(word));
+    let segmenter = Segmenter::with_words(assets, network.words())?;
     Ok((network, segmenter))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, import_alarms, import_grid, import_plans};
+use super::{Context, import_alarms, import_grid, import_plans, learning};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,10 +18,13 @@ enum What {
     Plans(import_plans::Args),
     /// Load a grid model, and say what could not be connected
     Grid(import_grid::Args),
+    /// Add to the sample library: exported labels, or the events on which a dispatch log and the rules agree
+    Labels(learning::Import),
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.what {
+        What::Labels(args) => learning::import(args, context),
         What::Alarms(args) => import_alarms::run(args, context),
         What::Plans(args) => import_plans::run(args, context),
         What::Grid(args) => import_grid::run(args, context),

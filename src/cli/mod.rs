@@ -8,6 +8,7 @@ pub mod console;
 mod context;
 mod doctor;
 mod entities;
+mod eval;
 mod events;
 mod export;
 mod export_events;
@@ -19,7 +20,9 @@ mod import_alarms;
 mod import_grid;
 mod import_plans;
 mod label;
+mod learning;
 mod logs;
+mod model;
 pub mod output;
 mod rebuild;
 mod report;
@@ -80,6 +83,16 @@ enum Command {
     Label(label::Args),
     /// Print a fault's supply lost, ties, plan and past cases; tick its steps or close it
     Case(case::Args),
+    /// Print the review queue, or settle one of its groups of like events
+    Review(learning::Review),
+    /// Say what a signal's wording means, and read the stored lines again
+    Teach(learning::Teach),
+    /// Retrain the model on the sample library, and use it if it passes its trial
+    Train,
+    /// Score a model on the sample library, a file of labels or simulated logs
+    Eval(eval::Args),
+    /// List, switch and build event models
+    Model(model::Args),
     /// Print data for other tools
     Export(export::Args),
     /// Print what the store holds
@@ -107,6 +120,11 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Import(args) => import::run(args, context),
         Command::Events(args) => events::run(args, context),
         Command::Search(args) => search::run(args, context),
+        Command::Review(args) => learning::review(args, context),
+        Command::Teach(args) => learning::teach(args, context),
+        Command::Train => learning::train(context),
+        Command::Eval(args) => eval::run(args, context),
+        Command::Model(args) => model::run(args, context),
         Command::Label(args) => label::run(args, context),
         Command::Case(args) => case::run(args, context),
         Command::Export(args) => export::run(args, context),

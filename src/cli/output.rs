@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
+pub use crate::text::columns;
 use crate::text::harmless;
 
 /// Buffered standard output. What goes through its [`Write`] is not made harmless.
@@ -76,29 +76,4 @@ fn write_harmless(to: &mut impl Write, text: &str) -> io::Result<()> {
 /// A warning or error for the user. With standard error closed there is nobody left to tell.
 pub fn warn(message: impl Display) {
     write_harmless(&mut io::stderr().lock(), &format!("gridtail: {message}")).ok();
-}
-
-/// The rows as lines whose columns line up in a terminal.
-pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
-    let mut widths: Vec<usize> = Vec::new();
-    for row in rows {
-        widths.resize(widths.len().max(row.len()), 0);
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = harmless(cell).width().max(*width);
-        }
-    }
-    let pad = |(cell, width): (&String, &usize)| {
-        let cell = harmless(cell);
-        format!("{cell}{}", " ".repeat(width + 2 - cell.width()))
-    };
-    rows.iter().map(|row| row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn columns_line_up_by_display_width() {
-        let rows = [vec!["城东变".to_owned(), "1".to_owned()], vec!["a\x1b".to_owned(), "2".to_owned()]];
-        assert_eq!(super::columns(&rows), ["城东变  1", "a^[     2"]);
-    }
 }

@@ -2,6 +2,7 @@
 
 mod console;
 mod health;
+mod learn;
 mod mistake;
 
 use std::env;
@@ -13,6 +14,7 @@ use serde::Deserialize;
 
 pub use console::{Console, Theme};
 pub use health::HealthLimits;
+pub use learn::Learning;
 
 use crate::alarm::Zone;
 use crate::event::Grouping;
@@ -38,6 +40,7 @@ pub struct Config {
     pub grouping: Grouping,
     pub hook: HookSettings,
     pub health: HealthLimits,
+    pub learn: Learning,
     pub console: Console,
 }
 

@@ -14,11 +14,11 @@ use super::events::Handled;
 use super::graph::{GraphAct, SharedGraph};
 use super::plans::Books;
 use super::shelves::Shelving;
-use super::{Change, Engine};
+use super::{Change, Engine, learning};
 use crate::alarm::{Alarm, Lexicon};
 use crate::event::{EventType, Topology};
 use crate::graph::plans::Plans;
-use crate::store::Batch;
+use crate::store::{Batch, Models};
 
 /// What the areas keep in memory. Every command opens the engine, so each loads only when it is first used.
 #[derive(Default)]
@@ -27,6 +27,7 @@ pub struct Areas {
     pub graph: SharedGraph,
     pub health: super::health::State,
     pub paging: super::paging::State,
+    pub learning: learning::State,
 }
 
 /// What the journal records. An act holds all that is needed to apply it to an index made afresh.
@@ -38,6 +39,7 @@ pub enum Act {
     Shelve(Shelving),
     Plans(Books),
     Graph(GraphAct),
+    Learn(learning::Act),
 }
 
 impl Act {
@@ -45,6 +47,7 @@ impl Act {
     pub fn undo_phrase(&self) -> Option<&str> {
         match self {
             Self::Undo(_) | Self::Plans(_) => None,
+            Self::Learn(act) => act.phrase(),
             Self::Handle(handled) => handled.phrase(),
             Self::Shelve(shelving) => Some(shelving.phrase()),
             Self::Graph(act) => act.phrase(),
@@ -56,6 +59,7 @@ impl Act {
 pub fn apply(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Result<()> {
     match act {
         Act::Undo(undone) => engine.take_back(*undone, batch),
+        Act::Learn(act) => act.apply(engine, stamp, batch),
         Act::Handle(handled) => handled.apply(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.apply(engine, stamp, batch),
         Act::Plans(books) => books.apply(batch),
@@ -66,6 +70,7 @@ pub fn apply(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Re
 /// `stamp` is that of the act that is undone.
 pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Result<()> {
     match act {
+        Act::Learn(act) => act.revert(engine, stamp, batch),
         Act::Handle(handled) => handled.revert(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.revert(engine, stamp, batch),
         Act::Graph(act) => act.revert(engine, batch),
@@ -77,12 +82,14 @@ pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> R
 pub fn on_alarms(engine: &Engine, alarms: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
     engine.graph_alarms(alarms, batch)?;
     engine.watch_alarms(alarms, live, batch)?;
+    learning::on_alarms(alarms, batch)?;
     engine.note_stations(alarms, batch)
 }
 
 pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Result<()> {
     engine.remember_corrections(changes, batch)?;
     engine.graph_events(changes, batch)?;
+    learning::on_events(changes, batch)?;
     engine.owe_hooks(changes, batch)?;
     super::outstanding::on_events(changes, batch)?;
     Ok(())
@@ -91,6 +98,7 @@ pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Resu
 /// Once a second while sources are followed, with no lock held.
 pub fn on_tick(engine: &Arc<Engine>) -> Result<()> {
     engine.expire_shelves()?;
+    learning::on_tick(engine)?;
     Ok(())
 }
 
@@ -99,14 +107,14 @@ pub fn topology(engine: &Engine) -> Result<Arc<dyn Topology + Send + Sync>> {
 }
 
 /// The active model's file, or `None` for the shipped one.
-pub fn model(_engine: &Engine) -> Result<Option<PathBuf>> {
-    Ok(None)
+pub fn model(engine: &Engine) -> Result<Option<PathBuf>> {
+    learning::active_path(engine)
 }
 
-pub fn teach(_engine: &Engine, _lexicon: &mut Lexicon) -> Result<()> {
-    Ok(())
+pub fn teach(engine: &Engine, lexicon: &mut Lexicon) -> Result<()> {
+    Models::new(engine.folder()).teach(lexicon)
 }
 
-pub fn site_types(_engine: &Engine) -> Result<Vec<EventType>> {
-    Ok(Vec::new())
+pub fn site_types(engine: &Engine) -> Result<Vec<EventType>> {
+    learning::site_types(engine)
 }

@@ -44,6 +44,11 @@ impl Call {
         Self::new(Who { user: user.to_owned(), operator: None }, rand::random(), None)
     }
 
+    /// For acts in the caller's name that a retry must make afresh.
+    pub fn on_behalf_of(call: &Self) -> Self {
+        Self::new(call.who.clone(), rand::random(), None)
+    }
+
     pub(super) fn new(who: Who, id: u64, wire: Option<Wire>) -> Self {
         Self { who, id, acts: 0, wire, files: Files::NotAskedFor }
     }

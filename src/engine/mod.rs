@@ -16,6 +16,7 @@ mod health;
 mod histogram;
 mod intake;
 mod jobs;
+mod learning;
 mod link;
 mod meaning;
 mod outstanding;

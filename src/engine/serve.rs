@@ -43,6 +43,7 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::Follow(paths) => engine.follow(&paths).map(|()| Reply::Done)?,
         Request::ImportAlarms(reading) => Reply::Imported(engine.import_alarms(call, &reading)?),
         Request::ImportPlans => Reply::PlansImported(engine.import_plans(call)?),
+        Request::Learn(request) => super::learning::serve(engine, call, request)?,
         Request::Backup => engine.backup(call).map(|()| Reply::Done)?,
     })
 }
@@ -68,7 +69,8 @@ impl Engine {
             alarms: self.store.lines().count(),
             unparsed: self.unread_count()?,
             events: counts.events,
-            labels: counts.labels,
+            labels: self.labels()?,
+            waiting_model: super::learning::waiting(self)?,
             model: self.classifier()?.version()?.to_owned(),
             unacknowledged: counts.unacknowledged,
             conflicts: counts.conflicts,

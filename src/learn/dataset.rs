@@ -6,9 +6,6 @@ use rustc_hash::FxHashMap;
 
 use crate::event::EventType;
 
-/// Training reads no further into an event. The paper's longest has 137 lines.
-const MOST_LINES: usize = 200;
-
 /// Gives each distinct value a number, and counts it.
 pub(super) struct Tally<T> {
     numbers: FxHashMap<T, u32>,
@@ -67,7 +64,7 @@ impl Dataset {
 
     /// Adds an event as its bags of tokens. One with the same tokens as an earlier one joins that one's part.
     pub fn add(&mut self, bags: &[Vec<String>], kind: &EventType, part: Part) {
-        let lines: Vec<u32> = bags.iter().take(MOST_LINES).map(|bag| self.add_text(bag)).collect();
+        let lines: Vec<u32> = bags.iter().map(|bag| self.add_text(bag)).collect();
         if !lines.is_empty() {
             let part = *self.parts.entry(lines.clone()).or_insert(part);
             self.examples.add(&Example { lines, kind: kind.clone(), part });

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::event::EventType;
+use crate::text::Phrases;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Confusion {
@@ -54,6 +56,33 @@ impl Confusion {
     pub fn scores(&self) -> Vec<TypeScore> {
         let types: BTreeSet<_> = self.cells.iter().flat_map(|(truth, given, _)| [truth, given]).collect();
         types.into_iter().map(|kind| self.score(kind)).collect()
+    }
+
+    pub fn json(&self) -> Value {
+        let cells =
+            self.cells.iter().map(|(truth, given, events)| json!({"type": truth, "given": given, "events": events}));
+        json!({"events": self.total(), "accuracy": self.accuracy(), "types": self.scores(), "confusion": Vec::from_iter(cells)})
+    }
+
+    /// A heading, and a row for each type.
+    pub fn score_table(&self, phrases: &Phrases) -> Vec<Vec<String>> {
+        let rows = self.scores().into_iter().map(|TypeScore { kind, events, precision, recall, f1 }| {
+            let shares = [precision, recall, Some(f1)].map(|share| format!("{:>6}", percent(share)));
+            [kind.name(phrases).to_owned(), format!("{events:>5}")].into_iter().chain(shares).collect()
+        });
+        [phrases.get("model.score-header").split('|').map(str::to_owned).collect()].into_iter().chain(rows).collect()
+    }
+
+    /// Types are numbered, and named at the end of their rows, where a narrow screen can best spare them.
+    pub fn matrix(&self, phrases: &Phrases) -> Vec<Vec<String>> {
+        let types: Vec<EventType> = self.scores().into_iter().map(|score| score.kind).collect();
+        let rows = types.iter().zip(1..).map(|(kind, number): (_, usize)| {
+            let counts = types.iter().map(|other| self.count(|truth, given| truth == kind && given == other));
+            let counts = counts.map(|count| if count == 0 { ".".to_owned() } else { count.to_string() });
+            [number.to_string()].into_iter().chain(counts).chain([kind.name(phrases).to_owned()]).collect()
+        });
+        let heading = [String::new()].into_iter().chain((1..=types.len()).map(|number| number.to_string()));
+        [heading.collect()].into_iter().chain(rows).collect()
     }
 
     pub fn score(&self, kind: &EventType) -> TypeScore {

@@ -2,10 +2,18 @@
 
 mod batch;
 mod calibration;
+mod card;
 mod dataset;
+mod dispatch_log;
+mod evaluation;
+mod gate;
 pub mod layers;
+mod library;
 pub mod metrics;
 mod model;
+mod retrain;
+mod sample;
+mod simulated;
 pub mod tagger;
 mod train;
 mod vocabulary;
@@ -13,8 +21,15 @@ pub mod weights;
 mod word2vec;
 
 pub use batch::Noise;
+pub use card::card;
 pub use dataset::{Dataset, Part};
+pub use dispatch_log::{Candidate, DispatchLog};
+pub use evaluation::Evaluation;
+pub use library::is_held_out;
 pub use model::{Architecture, Epoch, Model, Shape, Size, Training};
+pub use retrain::{Report, Retraining};
+pub use sample::{Labeller, Sample, type_named};
+pub use simulated::{Corpus, Simulated};
 pub use train::{Recipe, Watch, train};
 pub use vocabulary::Vectors;
 pub use word2vec::Word2vec;

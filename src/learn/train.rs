@@ -23,10 +23,13 @@ const SMOOTHING: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
 pub struct Recipe {
+    /// The layers between the line vectors and the output
     #[arg(long, value_enum, default_value_t)]
     pub architecture: Architecture,
+    /// How wide the layers are
     #[arg(long, value_enum, default_value_t)]
     pub size: Size,
+    /// Where token vectors start, and whether training moves them
     #[arg(long, value_enum, default_value_t)]
     pub vectors: Vectors,
     /// The most passes over the events
@@ -40,6 +43,7 @@ pub struct Recipe {
     pub rate: f64,
     #[command(flatten)]
     pub noise: Noise,
+    /// The same seed gives the same model
     #[arg(long, default_value_t = Self::default().seed)]
     pub seed: u64,
 }

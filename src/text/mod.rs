@@ -1,5 +1,6 @@
 //! Text as control rooms write it: decoding, one spelling per name, words, and safe display.
 
+mod columns;
 mod cursor;
 mod decode;
 mod discover;
@@ -12,6 +13,7 @@ mod phrases;
 mod segment;
 pub mod table;
 
+pub use columns::columns;
 pub use cursor::{Cursor, half_width, is_han};
 pub use decode::{EncodingGuess, decode, read_text};
 pub use discover::{Discovery, NewWord, discover};

@@ -33,6 +33,13 @@ impl Segmenter {
         Ok(segmenter)
     }
 
+    /// The dictionary with a site's own words.
+    pub fn with_words(assets: &Assets, words: &[String]) -> Result<Self> {
+        let mut segmenter = Self::load(assets)?;
+        words.iter().for_each(|word| segmenter.add_word(word));
+        Ok(segmenter)
+    }
+
     pub fn add_word(&mut self, word: &str) {
         self.jieba.add_word(&fold(word), Some(FREQUENCY), None);
     }

@@ -9,10 +9,12 @@ use super::grid::Grid;
 use super::health::HealthScreen;
 use super::history::History;
 use super::keys::{Key, Keymap, Scope, Screen};
+use super::model::ModelScreen;
 use super::monitor::Monitor;
 use super::pane::{Pane, PaneId};
 use super::popup::Popup;
 use super::push::PushPane;
+use super::review::ReviewScreen;
 use super::still_out::StillOut;
 use super::watch::Watch;
 use crate::alarm::Time;
@@ -25,8 +27,10 @@ use crate::text::{Lang, Phrases};
 fn panes(config: &Config) -> Vec<(PaneId, Box<dyn Pane>)> {
     vec![
         (PaneId::Screen(Screen::Monitor), Box::new(Monitor::new(config))),
+        (PaneId::Screen(Screen::Review), Box::new(ReviewScreen::default())),
         (PaneId::Screen(Screen::History), Box::new(History::default())),
         (PaneId::Screen(Screen::Grid), Box::new(Grid::default())),
+        (PaneId::Screen(Screen::Model), Box::new(ModelScreen::default())),
         (PaneId::Screen(Screen::Health), Box::new(HealthScreen::default())),
         (PaneId::Screen(Screen::StillOut), Box::new(StillOut::default())),
         (PaneId::Event, Box::new(EventPane::default())),

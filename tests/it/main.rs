@@ -10,5 +10,6 @@ mod cli;
 mod console;
 mod engine;
 mod grid;
+mod learning;
 mod over_ssh;
 mod watch;

@@ -4,6 +4,7 @@ mod dispatch;
 mod graph;
 mod handling;
 mod health;
+mod learning;
 mod query;
 mod report;
 mod rows;
@@ -15,6 +16,10 @@ pub use dispatch::{Doubt, PlansImported, TextImported};
 pub use graph::{GraphReply, GraphRequest};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
+pub use learning::{
+    Group, LabelsImported, Learn, Learned, LibraryScore, Reason, Review, ScoredOn, TRAINING, Version, VersionState,
+    Wording,
+};
 pub use query::{Bucket, Cursor, Histogram, Query, Subject};
 pub use report::{Report, Section, Topic};
 pub use rows::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Found, LineId, UnreadRow};
@@ -72,6 +77,8 @@ pub enum Request {
     ImportPlans,
     /// [`Reply::Done`]. The engine streams the archive.
     Backup,
+    /// [`Reply::Learned`], unless it says otherwise.
+    Learn(Learn),
 }
 
 impl Request {
@@ -87,6 +94,7 @@ impl Request {
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
             Self::ImportPlans => Access::Operate,
             Self::Graph(request) => request.needs(),
+            Self::Learn(learn) => learn.needs(),
             Self::Follow(_) | Self::Backup => Access::Own,
         }
     }
@@ -122,6 +130,7 @@ pub enum Reply {
     },
     Imported(Imported),
     PlansImported(PlansImported),
+    Learned(Box<Learned>),
 }
 
 impl Reply {

@@ -11,9 +11,11 @@ pub struct Status {
     pub alarms: u64,
     pub unparsed: u64,
     pub events: u64,
-    /// Events that a person has verified or corrected.
+    /// The samples in the library: events that a person has verified or corrected, and imported ones.
     pub labels: u64,
     pub model: String,
+    /// A newly trained version that awaits approval.
+    pub waiting_model: Option<String>,
     /// Live faults that nobody has acknowledged.
     pub unacknowledged: u64,
     /// Events that two people have labelled differently.

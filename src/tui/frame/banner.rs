@@ -88,6 +88,8 @@ fn badges(state: &State) -> Vec<Badge> {
         style::WARNING,
         to_health,
     );
+    let waiting = watch.status.waiting_model.as_ref().map(|_| phrases.get("badge.model-waiting").to_owned());
+    add(waiting, style::WARNING, Some(Action::Show(Screen::Model)));
     add(watch.jobs.first().map(|job| progress(job, phrases)), style::ACCENT, None);
     add(counted("badge.shelved", watch.shelves.len()), style::WARNING, Some(Action::Shelf));
     let elsewhere = (watch.status.unacknowledged as usize).saturating_sub(watch.new_faults().len());

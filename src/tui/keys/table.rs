@@ -63,6 +63,13 @@ pub enum Action {
     CloseCase,
     Stations,
     WeakPoints,
+    Skip,
+    Teach,
+    Remove,
+    Train,
+    Approve,
+    Use,
+    Cancel,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +92,8 @@ pub enum Scope {
     Alarms,
     Lines,
     Push,
+    Review,
+    Model,
     History,
     Grid,
     Health,
@@ -146,6 +155,27 @@ pub(super) const TABLE: &[Section] = &[
         ],
     ),
     (Scope::Health, "keys.health", &[(Action::Shelve, "shelve", "s")]),
+    (
+        Scope::Review,
+        "keys.review",
+        &[
+            (Action::Verify, "verify", "v"),
+            (Action::Correct, "correct", "c"),
+            (Action::Skip, "skip", "s"),
+            (Action::Teach, "teach", "t"),
+            (Action::Remove, "remove", "d"),
+        ],
+    ),
+    (
+        Scope::Model,
+        "keys.model",
+        &[
+            (Action::Train, "train", "t"),
+            (Action::Approve, "approve", "a"),
+            (Action::Use, "use", "s"),
+            (Action::Cancel, "cancel", "x"),
+        ],
+    ),
     (
         Scope::Global,
         "keys.global",

@@ -18,13 +18,13 @@ use serde_json::Value;
 use crate::support::{Running, Site, wait_for};
 
 /// That many milliseconds after 08:00 on 5 March 2024.
-fn at(millis: i64) -> String {
+pub fn at(millis: i64) -> String {
     let start = NaiveDate::from_ymd_opt(2024, 3, 5).unwrap().and_hms_opt(8, 0, 0).unwrap();
     (start + TimeDelta::milliseconds(millis)).format("%F %T%.3f").to_string()
 }
 
 /// A feeder trips and recloses, in four lines.
-fn fault(second: i64, station: &str, feeder: &str) -> String {
+pub fn fault(second: i64, station: &str, feeder: &str) -> String {
     let lines = [(0, "过流Ⅱ段保护动作 动作"), (60, "开关 分闸"), (1100, "重合闸动作 动作"), (1180, "开关 合闸")];
     lines.map(|(millis, what)| format!("{} {station} 10kV{feeder}{what}\n", at(second * 1000 + millis))).concat()
 }
@@ -38,11 +38,11 @@ fn noise(seconds: std::ops::Range<i64>) -> String {
     })
 }
 
-fn count(site: &Site, what: &str) -> u64 {
+pub fn count(site: &Site, what: &str) -> u64 {
     site.json(&["status"])[0][what].as_u64().unwrap()
 }
 
-fn text<'a>(value: &'a Value, field: &str) -> &'a str {
+pub fn text<'a>(value: &'a Value, field: &str) -> &'a str {
     value[field].as_str().unwrap()
 }
 
@@ -55,7 +55,7 @@ fn events(site: &Site) -> Vec<[Value; 4]> {
 }
 
 /// Returns once it runs the engine and has looked at its files, so that what is written next is live.
-fn serve(site: &Site, paths: &[&str]) -> Running {
+pub fn serve(site: &Site, paths: &[&str]) -> Running {
     let service = site.spawn(&[&["serve"], paths].concat());
     wait_for("the service", || {
         let status = &site.json(&["status"])[0];
@@ -68,12 +68,12 @@ fn signal(process: &Running, signal: nix::sys::signal::Signal) {
     nix::sys::signal::kill(nix::unistd::Pid::from_raw(process.id().cast_signed()), signal).unwrap();
 }
 
-fn setup(site: &Site) -> Setup {
+pub fn setup(site: &Site) -> Setup {
     let config = Config::load(&site.path("config.toml")).unwrap();
     Setup { data_dir: site.data_dir(), config, assets: Assets::default(), operator: None }
 }
 
-fn imported(log: &str) -> Site {
+pub fn imported(log: &str) -> Site {
     let site = Site::new();
     site.write("a.log", log);
     site.run(&["import", "alarms", "a.log"]);

@@ -1,0 +1,103 @@
+//! `import labels`: another site's samples, or a dispatch log to check the rules against.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, ensure};
+
+use super::library::{self, Logged};
+use super::{Act, save};
+use crate::alarm::Zone;
+use crate::engine::api::{LabelsImported, Query};
+use crate::engine::{Call, Engine};
+use crate::event::EventId;
+use crate::learn::{Candidate, DispatchLog, Labeller, Sample};
+use crate::text::{decode, table};
+
+const MOST_BYTES: u64 = 256 << 20;
+/// Of samples in one act, so that no record of the journal is huge, and live alarms never wait long for the writer.
+const PER_ACT: usize = 500;
+
+/// Every file is read before anything is saved.
+pub fn run(engine: &Engine, call: &mut Call) -> Result<LabelsImported> {
+    let (mut offered, mut log) = (Vec::new(), DispatchLog::new(&engine.assets, &engine.types()?)?);
+    for (name, bytes) in call.files(MOST_BYTES)? {
+        let opening = (!table::is_workbook(&bytes)).then(|| decode(&bytes).trim_start().chars().next());
+        if matches!(opening, Some(None | Some('{'))) {
+            offered.extend(Sample::read_all(&name, &bytes)?);
+        } else {
+            let now = Zone::Local.now().local().naive_local();
+            log.read(&name, &bytes, now)
+                .context("expected a dispatch log, or labels as `export labels` writes them")?;
+        }
+    }
+    let mut imported = LabelsImported::default();
+    let logged = bootstrap(engine, &log, &mut offered, &mut imported)?;
+
+    // What the site has, or has removed, stands, unless a person's label comes to replace a rule's.
+    let rank = |entry: Option<library::Shelved>| entry.map_or(Labeller::Person, |entry| entry.sample.labelled_by);
+    let mut ranks: BTreeMap<_, _> =
+        library::entries(engine)?.into_iter().map(|(id, entry)| (id, rank(entry))).collect();
+    let count = offered.len();
+    offered.retain(|sample| {
+        let is_news = ranks.get(&sample.id()).is_none_or(|&known| known < sample.labelled_by);
+        is_news && ranks.insert(sample.id(), sample.labelled_by) < Some(sample.labelled_by)
+    });
+    imported.samples = offered.len();
+    imported.known += count - offered.len();
+    let types: BTreeSet<_> = offered.iter().map(|sample| &sample.kind).collect();
+    ensure!(types.len() <= 200, "these labels have {} types, and a site may have 200", types.len());
+
+    // A request that is sent again has less left to save, so its acts must not be taken for the first try's.
+    let mut call = Call::on_behalf_of(call);
+    for samples in offered.chunks(PER_ACT) {
+        save(engine, &mut call, Act::Import { samples: samples.to_vec(), logged: Vec::new() })?;
+    }
+    if !logged.is_empty() {
+        save(engine, &mut call, Act::Import { samples: Vec::new(), logged })?;
+    }
+    Ok(imported)
+}
+
+/// Where the rules and the log agree, offers a sample. Returns what is new of the log's word on each event.
+fn bootstrap(
+    engine: &Engine,
+    log: &DispatchLog,
+    offered: &mut Vec<Sample>,
+    imported: &mut LabelsImported,
+) -> Result<Vec<(EventId, Logged)>> {
+    if log.entries.is_empty() {
+        return Ok(Vec::new());
+    }
+    let rows = engine.events(&Query::default())?;
+    ensure!(
+        !rows.is_empty(),
+        "there are no events to check the dispatch log against: run `gridtail import alarms` first"
+    );
+    let candidates = rows.iter().map(|row| Candidate {
+        wall: row.time.local().naive_local(),
+        station_key: &row.station_key,
+        equipment_key: &row.equipment_key,
+        breakers: &row.breakers,
+        alerts: row.verdict.alerts,
+    });
+    let (before, mut news) = (library::logged(engine)?, Vec::new());
+    for (entry, index) in log.entries.iter().zip(log.pair(&candidates.collect::<Vec<_>>())) {
+        let Some(row) = index.map(|index| &rows[index]) else {
+            imported.unmatched.push(entry.place.to_string());
+            continue;
+        };
+        let agreed = entry.kind.as_ref().filter(|&kind| row.verdict.rule_type.as_ref() == Some(kind));
+        let logged = Logged { kind: entry.kind.clone(), agreed: agreed.is_some() };
+        if row.handling.label().is_some() || before.get(&row.id) == Some(&logged) {
+            imported.known += 1;
+            continue;
+        }
+        if let Some(kind) = agreed {
+            let sample = Sample::new(&engine.whole(row)?, kind.clone(), Labeller::Rule);
+            offered.push(Sample { was: Some(row.verdict.kind.clone()), ..sample });
+        }
+        imported.to_review += usize::from(!logged.agreed);
+        news.push((row.id, logged));
+    }
+    Ok(news)
+}

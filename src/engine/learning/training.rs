@@ -1,0 +1,121 @@
+//! Runs a retraining as a job, at the lowest priority, when asked or when enough labels have come.
+
+use std::sync::{MutexGuard, TryLockError};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use rustc_hash::FxHashMap;
+use thread_priority::{ThreadPriority, set_current_thread_priority};
+
+use super::{Act, library, save, versions, wordings};
+use crate::engine::api::{Query, TRAINING, Update};
+use crate::engine::{Call, Engine, Progress};
+use crate::learn::{Labeller, Report, Retraining, Sample};
+use crate::store::{Models, write_atomically};
+
+/// The latest lines, for new words and Word2vec.
+const HISTORY_LINES: usize = 300_000;
+/// Of the events that one correction decided, and of the doubtful verdicts that a new model gives again.
+const MOST_REMEMBERED: usize = 20;
+const MOST_REJUDGED: usize = 2000;
+const STEPS: u64 = 1000;
+
+pub fn is_due(engine: &Engine) -> Result<bool> {
+    let after = engine.config.learn.retrain_after;
+    let tried = match engine.areas.learning.training.try_lock() {
+        Ok(tried) if after > 0 => *tried,
+        _ => return Ok(false),
+    };
+    Ok(engine.labels()? >= tried.max(versions::labels_trained_on(engine)?).saturating_add(after))
+}
+
+/// With `activate`, a candidate that passes replaces the active model; without, it waits for approval.
+pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Report> {
+    engine.job(call, TRAINING, |job| {
+        let mut tried = wait_for_turn(engine, job)?;
+        wordings::regroup(engine, job.call)?;
+        let labels = engine.labels()?;
+        *tried = labels;
+        let (file, report) = retrain(engine, job)?;
+        let passed = report.trial.objections().is_empty();
+        if passed {
+            write_atomically(&Models::new(engine.folder()).path(&report.version)?, &file)?;
+        }
+        // Someone may have rolled back meanwhile, and this candidate was not tried against their choice.
+        let activate = activate && passed && engine.classifier()?.version()? == report.parent;
+        save(engine, job.call, Act::Trained { report: Box::new(report.clone()), labels, activate })?;
+        if activate {
+            rejudge_doubtful(engine)?;
+        }
+        Ok(report)
+    })
+}
+
+fn wait_for_turn<'a>(engine: &'a Engine, job: &mut Progress) -> Result<MutexGuard<'a, u64>> {
+    loop {
+        match engine.areas.learning.training.try_lock() {
+            Ok(turn) => return Ok(turn),
+            Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => job.report("stage.waiting", 0, STEPS)?,
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// The slow thread touches none of the engine's locks, so a live verdict never waits for it to be scheduled.
+fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
+    job.report("stage.reading", 0, STEPS)?;
+    let history = engine.alarms(&Query { newest_first: true, limit: Some(HISTORY_LINES), ..Query::default() })?;
+    let (samples, remembered) = (library::samples(engine)?, remembered(engine)?);
+    let (active, lexicon) = (versions::file(engine, None)?, engine.lexicon()?);
+    let assets = &engine.assets;
+    let retraining =
+        Retraining { assets, lexicon, active: &active, samples: &samples, remembered: &remembered, history: &history };
+    std::thread::scope(|scope| {
+        let (tell, told) = crossbeam_channel::bounded(64);
+        let worker = scope.spawn(move || {
+            // Where that is not allowed, it is better to train at the usual priority than not at all.
+            set_current_thread_priority(ThreadPriority::Min).ok();
+            retraining.run(&mut |stage, done| Ok(tell.send((stage, done))?))
+        });
+        // Dropping the receiver on a cancel fails the worker's next report.
+        told.into_iter().try_for_each(|(stage, done)| job.report(stage, (done * STEPS as f32) as u64, STEPS))?;
+        worker.join().map_err(|_| anyhow!("training stopped on an internal error"))?
+    })
+}
+
+/// Other events of the patterns that operators have corrected, which show what may vary in one.
+fn remembered(engine: &Engine) -> Result<Vec<Sample>> {
+    let (mut corrected, mut alike) = (FxHashMap::default(), FxHashMap::<u64, Vec<_>>::default());
+    engine.each_event(&Query::default(), |row| {
+        match row.handling.label() {
+            _ if row.handling.flag.is_some() => {}
+            Some(label) => corrected.extend((label.kind != label.was).then(|| (row.pattern, label.kind.clone()))),
+            None => {
+                let ids = alike.entry(row.pattern).or_default();
+                ids.extend((ids.len() < MOST_REMEMBERED).then_some(row.id));
+            }
+        }
+        Ok(())
+    })?;
+    let mut samples = Vec::new();
+    for (pattern, kind) in corrected {
+        for &id in alike.get(&pattern).into_iter().flatten() {
+            samples.extend(engine.event(id)?.map(|(_, event)| Sample::new(&event, kind.clone(), Labeller::Rule)));
+        }
+    }
+    Ok(samples)
+}
+
+/// So that the review queue loses the doubts that the new model does not have.
+fn rejudge_doubtful(engine: &Engine) -> Result<()> {
+    let mut ids = Vec::new();
+    engine.each_event(&Query { newest_first: true, ..Query::default() }, |row| {
+        let is_open = row.verdict.needs_review && row.handling.label().is_none() && !row.is_new();
+        ids.extend((is_open && ids.len() < MOST_REJUDGED).then_some(row.id));
+        Ok(())
+    })?;
+    engine.rejudge(&ids)?;
+    engine.publish(Update::Stale);
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! Signal wordings that the lexicon does not know, and what operators have said that they mean.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+
+use super::{Act, act_key, put_in_force, save};
+use crate::alarm::{Alarm, Point, Role};
+use crate::engine::api::{ActId, Reply, Stamp, Wording};
+use crate::engine::{Call, Engine};
+use crate::store::{Batch, Held, Key, Table};
+
+/// The commonest in each batch of lines are counted, so that a log of free text cannot fill the index.
+const MOST_COUNTED: usize = 1000;
+const MOST_LISTED: usize = 500;
+
+const UNKNOWN: Table<Wording> = Table::new("wording");
+/// By act.
+const TAUGHT: Table<(String, Role)> = Table::new("taught");
+/// By the act that made it due, and whether that was undone.
+const REGROUP_DUE: Table<()> = Table::new("regroup-due");
+
+pub fn on_alarms(alarms: &[Alarm], batch: &mut Batch) -> Result<()> {
+    let mut counts = FxHashMap::<&str, (u64, &Point)>::default();
+    for Alarm { point, .. } in alarms.iter().filter(|alarm| alarm.signal().partly_unknown) {
+        counts.entry(&point.signal.wording).or_insert((0, point)).0 += 1;
+    }
+    let mut counts: Vec<_> = counts.into_values().filter(|(_, point)| !point.signal.wording.is_empty()).collect();
+    counts.sort_unstable_by_key(|&(lines, point)| (Reverse(lines), &point.signal.wording));
+    for (lines, Point { text, status, signal, .. }) in counts.into_iter().take(MOST_COUNTED) {
+        let key = Key::new().text(&signal.wording);
+        let lines = lines + batch.get(&UNKNOWN, &key)?.map_or(0, |known| known.lines);
+        let (wording, text, status) = (signal.wording.clone(), text.clone(), status.clone());
+        batch.put(&UNKNOWN, key, &Wording { wording, lines, text, status, role: signal.role })?;
+    }
+    Ok(())
+}
+
+/// Those that are still unknown, the most frequent first.
+pub fn unknown(engine: &Engine) -> Result<Vec<Wording>> {
+    let lexicon = engine.lexicon()?;
+    let mut all: Vec<Wording> = engine.store.scan(&UNKNOWN, []).map(|row| Ok(row?.1)).collect::<Result<_>>()?;
+    all.sort_by_key(|wording| Reverse(wording.lines));
+    let is_unknown = |known: &Wording| lexicon.point("", &known.text, &known.status).signal.partly_unknown;
+    Ok(all.into_iter().filter(is_unknown).take(MOST_LISTED).collect())
+}
+
+/// `words` is a wording as it is listed, or the text of a line that has it.
+pub fn explain(engine: &Engine, call: &mut Call, words: &str, role: Role, wait: bool) -> Result<Reply> {
+    let is_listed = engine.store.get(&UNKNOWN, Key::new().text(words))?.is_some();
+    let wording = if is_listed { words.to_owned() } else { engine.lexicon()?.point("", words, "").signal.wording };
+    if wording.is_empty() || words.len() > crate::alarm::LONGEST_ALARM_BYTES {
+        bail!("expected a signal's wording, as `gridtail review --wordings` lists them");
+    }
+    let saved = save(engine, call, Act::Teach { wording, role })?;
+    if wait {
+        regroup(engine, call)?;
+    }
+    Ok(saved)
+}
+
+/// With no lesson, takes back the one of that act.
+pub fn teach(engine: &Engine, lesson: Option<(&str, Role)>, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
+    match lesson {
+        Some((wording, role)) => batch.put(&TAUGHT, act_key(stamp.act), &(wording.to_owned(), role))?,
+        None => batch.remove(&TAUGHT, act_key(stamp.act)),
+    }
+    batch.put(&REGROUP_DUE, act_key(stamp.act).number(ActId::from(lesson.is_none())), &())?;
+    put_in_force(engine, batch)?;
+    engine.reload_lexicon();
+    Ok(())
+}
+
+/// The latest word on each wording. To call it unknown is to leave it to the lexicon again.
+pub fn taught(batch: &Batch) -> Result<BTreeMap<String, Role>> {
+    let mut taught = BTreeMap::new();
+    taught.extend(batch.scan(&TAUGHT, [])?.into_iter().map(|(_, lesson)| lesson));
+    taught.retain(|_, role| *role != Role::Unknown);
+    Ok(taught)
+}
+
+pub fn is_regroup_due(engine: &Engine) -> Result<bool> {
+    Ok(engine.store.scan(&REGROUP_DUE, []).next().transpose()?.is_some())
+}
+
+/// Reads the stored lines again if their meaning has changed. It stays due after a crash, but not once cancelled.
+pub fn regroup(engine: &Engine, call: &mut Call) -> Result<()> {
+    let _alone = engine.areas.learning.regrouping.held();
+    let due: Vec<_> = engine.store.scan(&REGROUP_DUE, []).collect::<Result<_>>()?;
+    if due.is_empty() {
+        return Ok(());
+    }
+    let outcome = engine.regroup_history(call);
+    if !engine.jobs.is_stopping() {
+        engine.write(|batch| due.iter().try_for_each(|(key, ())| batch.clear(&REGROUP_DUE, key)))?;
+    }
+    outcome
+}

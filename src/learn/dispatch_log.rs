@@ -1,0 +1,220 @@
+//! A site's dispatch log, which says what each fault was, and the events that its rows are about.
+
+use anyhow::{Context, Result, bail};
+use chrono::{NaiveDateTime, TimeDelta};
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use crate::alarm::station_key;
+use crate::assets::Assets;
+use crate::event::EventType;
+use crate::text::table::{self, Column, Place, Row};
+use crate::text::{Lang, Period, Phrases, fold, fold_name};
+
+/// A log is written by hand, to the minute, from another clock.
+const SLACK: TimeDelta = TimeDelta::minutes(10);
+
+const COLUMNS: [Column; 6] = [
+    Column::required(&["time", "时间", "故障时间", "跳闸时间", "发生时间", "日期时间", "datetime", "date", "日期"]),
+    Column::optional(&["date", "日期", "故障日期", "跳闸日期"]),
+    Column::required(&["station", "substation", "厂站", "厂站名称", "变电站", "变电站名称", "站名"]),
+    Column::optional(&[
+        "equipment",
+        "device",
+        "line",
+        "bay",
+        "设备",
+        "设备名称",
+        "故障设备",
+        "跳闸设备",
+        "线路",
+        "线路名称",
+        "间隔",
+    ]),
+    Column::optional(&["type", "event type", "fault type", "类型", "故障类型", "事件类型", "故障性质"]),
+    Column::optional(&[
+        "description",
+        "details",
+        "note",
+        "remarks",
+        "描述",
+        "故障描述",
+        "情况",
+        "故障情况",
+        "事件经过",
+        "内容",
+        "记录",
+        "简述",
+        "备注",
+    ]),
+];
+
+pub struct Entry {
+    pub place: Place,
+    /// None where the words do not settle it.
+    pub kind: Option<EventType>,
+    period: Period,
+    station_key: String,
+    /// Folded as names are.
+    equipment: String,
+    description: String,
+}
+
+/// A stored event, as far as finding its row needs.
+pub struct Candidate<'a> {
+    pub wall: NaiveDateTime,
+    pub station_key: &'a str,
+    pub equipment_key: &'a str,
+    pub breakers: &'a [String],
+    pub alerts: bool,
+}
+
+pub struct DispatchLog {
+    names: FxHashMap<String, EventType>,
+    patterns: Vec<(Regex, EventType)>,
+    pub entries: Vec<Entry>,
+}
+
+impl DispatchLog {
+    /// `types` are those that a row may name outright, by id or in either language.
+    pub fn new(assets: &Assets, types: &[EventType]) -> Result<Self> {
+        let mut names = FxHashMap::default();
+        for lang in [Lang::Zh, Lang::En] {
+            let phrases = Phrases::load(assets, lang)?;
+            for kind in types {
+                names.extend([kind.id(), kind.name(&phrases)].map(|name| (fold_name(name), kind.clone())));
+            }
+        }
+        let asset = assets.read("dispatch-types.tsv")?;
+        let patterns = asset.rows().map(|(line, cells)| {
+            let [kind, pattern] = cells[..] else {
+                bail!("{}:{line}: expected a type, a tab and a pattern", asset.origin)
+            };
+            Ok((Regex::new(pattern).with_context(|| format!("{}:{line}", asset.origin))?, kind.into()))
+        });
+        Ok(Self { names, patterns: patterns.collect::<Result<_>>()?, entries: Vec::new() })
+    }
+
+    /// Adds the rows of a CSV or xlsx file. A date with no year is the latest such date before `now`.
+    pub fn read(&mut self, origin: &str, bytes: &[u8], now: NaiveDateTime) -> Result<()> {
+        for Row { cells: [time, date, station, equipment, kind, description], place } in
+            table::read(origin, bytes, &COLUMNS)?
+        {
+            let dated = (!date.is_empty() && date != time).then(|| Period::parse(&format!("{date} {time}"), now));
+            let period = dated.flatten().or_else(|| Period::parse(&time, now));
+            self.entries.push(Entry {
+                period: period.with_context(|| format!("{place}: cannot read the time {time:?}"))?,
+                kind: self.kind_of(&equipment, &kind, &description),
+                station_key: station_key(&station),
+                equipment: fold_name(&equipment),
+                description: fold_name(&description),
+                place,
+            });
+        }
+        Ok(())
+    }
+
+    fn kind_of(&self, equipment: &str, kind: &str, description: &str) -> Option<EventType> {
+        let named = [kind, description].into_iter().find_map(|cell| self.names.get(&fold_name(cell)));
+        let described = |text: String| self.patterns.iter().find(|(pattern, _)| pattern.is_match(&text));
+        let described = || described(fold(&format!("{equipment} {kind} {description}"))).map(|(_, kind)| kind);
+        named.or_else(described).cloned()
+    }
+
+    /// For each entry, the index of its event. An event goes to one entry at most, the nearest in time.
+    pub fn pair(&self, events: &[Candidate]) -> Vec<Option<usize>> {
+        let mut sorted: Vec<_> =
+            events.iter().zip(0..).map(|(event, index)| (event.station_key, event.wall, index)).collect();
+        sorted.sort_unstable();
+        let mut options = Vec::new();
+        for (place, entry) in self.entries.iter().enumerate() {
+            let before = |time| sorted.partition_point(|&(key, wall, _)| (key, wall) < (&entry.station_key, time));
+            let near = sorted[before(entry.period.from - SLACK)..before(entry.period.to + SLACK)].iter();
+            let mut about: Vec<usize> =
+                near.clone().map(|near| near.2).filter(|&index| entry.names(&events[index])).collect();
+            if about.is_empty() && entry.equipment.is_empty() {
+                about = near.map(|near| near.2).filter(|&index| events[index].alerts).collect();
+                about.truncate(usize::from(about.len() == 1));
+            }
+            options.extend(about.into_iter().map(|index| {
+                let Candidate { wall, alerts, .. } = events[index];
+                let apart = (entry.period.from - wall).max(wall - entry.period.to).max(TimeDelta::zero());
+                (alerts != entry.kind.as_ref().is_none_or(EventType::is_fault), apart, place, index)
+            }));
+        }
+        options.sort_unstable();
+        let (mut paired, mut taken) = (vec![None; self.entries.len()], vec![false; events.len()]);
+        for (.., place, index) in options {
+            if paired[place].is_none() && !std::mem::replace(&mut taken[index], true) {
+                paired[place] = Some(index);
+            }
+        }
+        paired
+    }
+}
+
+impl Entry {
+    fn names(&self, event: &Candidate) -> bool {
+        let text = if self.equipment.is_empty() { &self.description } else { &self.equipment };
+        let names = event.breakers.iter().map(|breaker| fold_name(breaker)).chain([event.equipment_key.to_owned()]);
+        names.filter(|name| !name.is_empty()).any(|name| {
+            let digit = |c: char| c.is_ascii_digit();
+            // 1#主变 is not in 11#主变, nor 124 in 1124, nor 110 in 110kV.
+            text.match_indices(&name).any(|(at, _)| {
+                let (before, after) = (&text[..at], &text[at + name.len()..]);
+                let runs_on = name.ends_with(digit) && (after.starts_with(digit) || after.starts_with("kv"));
+                !(runs_on || name.starts_with(digit) && before.ends_with(digit))
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn log(csv: &str) -> DispatchLog {
+        let mut log = DispatchLog::new(&Assets::default(), &EventType::BUILT_IN).unwrap();
+        log.read("log.csv", csv.as_bytes(), "2025-01-01T00:00:00".parse().unwrap()).unwrap();
+        log
+    }
+
+    #[test]
+    fn a_type_is_named_or_described() {
+        let cases = [
+            ("Bus-Fault", "bus-fault"),
+            ("永久性故障(未重合)", "line-no-reclose"),
+            ("过流Ⅱ段动作，开关跳闸，重合不成功，清除后试送成功", "line-reclose-failed"),
+            ("A相接地，保护动作，重合闸动作成功", "line-reclosed"),
+            ("速断跳闸，重合闸未投", "line-no-reclose"),
+            ("#2主变差动、有载调压重瓦斯动作", "tap-changer-gas"),
+            ("tripped on overcurrent and auto-reclose was unsuccessful", "line-reclose-failed"),
+            ("永久性故障", ""),
+        ];
+        for (words, kind) in cases {
+            let entries = log(&format!("时间,厂站,故障描述\n2024-03-05 08:11,城东变,{words}\n")).entries;
+            assert_eq!(entries[0].kind.as_ref().map_or("", EventType::id), kind, "{words}");
+        }
+    }
+
+    #[test]
+    fn a_row_finds_its_own_equipment_at_the_nearest_time() {
+        let log = log("date,time,station,equipment,type\n\
+            2024/3/5,8:13,110kV城东变电站,1号主变,transformer-gas\n\
+            2024/3/5,8:20,城东站,124开关,line-reclosed\n\
+            2024/3/5,8:11,城东变,望江线,line-reclosed\n\
+            2024/3/6,8:11,城东变,滨河线,line-reclosed\n");
+        let (station, breakers) = (station_key("城东变"), ["124".to_owned()]);
+        let event = |clock: &str, equipment_key, breakers| {
+            let wall = format!("2024-03-05T{clock}").parse().unwrap();
+            Candidate { wall, station_key: &station, equipment_key, breakers, alerts: true }
+        };
+        let events = [
+            event("08:11:02", "滨河线", &breakers[..]),
+            event("08:11:30", "1#主变", &[]),
+            event("08:13:00", "11#主变", &[]),
+            event("08:19:10", "滨河线", &breakers),
+        ];
+        assert_eq!(log.pair(&events), [Some(1), Some(3), None, None]);
+    }
+}

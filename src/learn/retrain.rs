@@ -1,0 +1,180 @@
+//! Fine-tunes the active model on a site's samples and history, with simulated events so that nothing is forgotten.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::gate::{Comparison, Trial};
+use super::library::{Labelled, is_held_out, prepare};
+use super::simulated::Corpus;
+use super::{Dataset, Model, Part, Recipe, Sample, train};
+use crate::alarm::{Alarm, Lexicon, Role};
+use crate::assets::Assets;
+use crate::classify::network::Network;
+use crate::classify::{Classifier, line_tokens, tokens};
+use crate::event::{Event, EventType, Rules};
+use crate::sim::Dialect;
+use crate::text::{Discovery, Phrases, Segmenter, discover};
+
+/// How many simulated events are trained on, decide when to stop, and judge the candidate.
+const REPLAYED: usize = 6000;
+const WATCHED: usize = 600;
+const TRIED: usize = 2400;
+/// A small library is read several times an epoch, to make up about this many events.
+const SITE_EVENTS: usize = 2000;
+const MOST_REPEATS: usize = 12;
+/// Of names, and of discovered words. Every command that classifies loads them.
+const MOST_WORDS: usize = 2000;
+
+pub struct Retraining<'a> {
+    pub assets: &'a Assets,
+    pub lexicon: Arc<Lexicon>,
+    /// The active model's file.
+    pub active: &'a [u8],
+    pub samples: &'a [Sample],
+    /// Unlabelled events that share a corrected one's pattern. They are learned from, and never judge.
+    pub remembered: &'a [Sample],
+    pub history: &'a [Alarm],
+}
+
+/// What came of a run, whether or not its model passed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub version: String,
+    /// The version that it started from, and was tried against.
+    pub parent: String,
+    pub samples: usize,
+    /// Samples left out: outvoted by others of their pattern, or calling a trip routine.
+    pub set_aside: usize,
+    pub new_words: usize,
+    pub trial: Trial,
+}
+
+impl Report {
+    pub fn describe(&self, phrases: &Phrases) -> Vec<String> {
+        let (samples, aside, words) = (&self.samples, &self.set_aside, &self.new_words);
+        let learned = phrases.fill("trial.learned", &[("samples", samples), ("aside", aside), ("words", words)]);
+        [learned].into_iter().chain(self.trial.describe(phrases)).collect()
+    }
+
+    pub fn json(&self) -> Value {
+        let scores = |Comparison { active, candidate, .. }: &Comparison| json!({"events": active.total(), "before": active.accuracy(), "after": candidate.accuracy()});
+        let objections = self.trial.objections();
+        json!({
+            "version": self.version, "parent": self.parent, "passed": objections.is_empty(), "objections": objections,
+            "samples": self.samples, "set_aside": self.set_aside, "new_words": self.new_words,
+            "held_out": scores(&self.trial.samples), "simulated": scores(&self.trial.simulated),
+        })
+    }
+}
+
+/// Told the key of the stage's phrase, and the share of the whole that is done. An error from it ends the run.
+pub type Stages<'a> = dyn FnMut(&'static str, f32) -> Result<()> + 'a;
+
+impl Retraining<'_> {
+    /// Returns the candidate's file.
+    pub fn run(&self, report: &mut Stages) -> Result<(Vec<u8>, Report)> {
+        let rules = Rules::load(self.assets)?;
+        let [library, remembered] =
+            [self.samples, self.remembered].map(|samples| prepare(samples, &self.lexicon, &rules));
+        ensure!(!library.is_empty(), "the sample library has nothing to learn from: verify or correct some events");
+        report("stage.words", 0.0)?;
+        let mut model = Model::from_bytes(self.active)?;
+        let (parent, known_words) = (model.description.version.clone(), model.description.words.len());
+        let segmenter = self.learn_words(&mut model.description.words)?;
+        let new_words = model.description.words.len() - known_words;
+
+        let mut data = self.site_data(&library, &remembered, &segmenter);
+        let mut done = 0.0;
+        for (seed, events, part) in [(101, WATCHED, Part::HeldOut), (102, REPLAYED, Part::Training(1))] {
+            self.simulate(&library, seed, events, |event, kind| {
+                data.add(&tokens(event, &segmenter), kind, part);
+                done += 0.1 / (WATCHED + REPLAYED) as f32;
+                report("stage.simulating", done)
+            })?;
+        }
+        let recipe = Recipe { epochs: 4, rate: 0.001, ..Recipe::default() };
+        let mut model = train(&data, &recipe, Some(model), &mut |done, _| report("stage.training", 0.1 + 0.8 * done))?;
+        model.name("site")?;
+        let file = model.to_bytes()?;
+
+        let trial = self.try_out(&file, &library, report)?;
+        let (version, samples) = (model.description.version, self.samples.len());
+        Ok((file, Report { version, parent, samples, set_aside: samples - library.len(), new_words, trial }))
+    }
+
+    /// Adds the history's station and equipment names, and the words of its unknown signals, to `words`.
+    fn learn_words(&self, words: &mut Vec<String>) -> Result<Segmenter> {
+        let mut segmenter = Segmenter::with_words(self.assets, words)?;
+        let is_new = |word: &str| word.chars().nth(1).is_some() && !segmenter.knows(word);
+        let points = self.history.iter().map(|alarm| &alarm.point);
+        let names: BTreeSet<&String> = points.flat_map(|point| [&point.station_key, &point.signal.bay.key]).collect();
+        let names = names.into_iter().filter(|name| name.chars().all(crate::text::is_han) && is_new(name));
+        let unknown = self.history.iter().map(Alarm::signal).filter(|signal| signal.role == Role::Unknown);
+        let found =
+            discover(unknown.map(|signal| signal.wording.as_str()), &Discovery::default(), |word| !is_new(word));
+        let mut new: BTreeSet<String> = names.take(MOST_WORDS).cloned().collect();
+        new.extend(found.into_iter().take(MOST_WORDS).map(|found| found.word));
+        words.iter().for_each(|word| _ = new.remove(word));
+        new.iter().for_each(|word| segmenter.add_word(word));
+        words.extend(new);
+        Ok(segmenter)
+    }
+
+    fn site_data(&self, library: &[Labelled], remembered: &[Labelled], segmenter: &Segmenter) -> Dataset {
+        let mut data = Dataset::default();
+        let repeats = Part::Training((SITE_EVENTS / library.len()).clamp(1, MOST_REPEATS) as u8);
+        // The held-out ones first, so that any twin of theirs is held out too.
+        for (held_out, part) in [(true, Part::HeldOut), (false, repeats)] {
+            for one in library.iter().filter(|one| one.held_out == held_out) {
+                data.add(&tokens(&one.event, segmenter), &one.kind, part);
+            }
+        }
+        for one in remembered.iter().filter(|one| !is_held_out(&one.event)) {
+            data.add(&tokens(&one.event, segmenter), &one.kind, Part::Training(1));
+        }
+        for alarm in self.history {
+            data.add_text(&line_tokens(alarm.signal(), segmenter));
+        }
+        data
+    }
+
+    /// Leaves out the patterns that the site has given to a type of its own.
+    fn simulate(
+        &self,
+        library: &[Labelled],
+        seed: u64,
+        events: usize,
+        mut take: impl FnMut(&Event, &EventType) -> Result<()>,
+    ) -> Result<()> {
+        let own = library.iter().filter(|one| matches!(one.kind, EventType::Site(_)));
+        let claimed: FxHashSet<u64> = own.map(|one| one.event.pattern()).collect();
+        let mut dialects = Dialect::all(self.assets)?;
+        dialects.retain(|dialect| !dialect.never_train);
+        Corpus { dialects: &dialects, events, mix: None, seed }.each(&self.lexicon, |event, kind| {
+            if claimed.contains(&event.pattern()) { Ok(()) } else { take(&event, &kind) }
+        })
+    }
+
+    /// Scores the candidate as it would run: from its file, through tract.
+    fn try_out(&self, candidate: &[u8], library: &[Labelled], report: &mut Stages) -> Result<Trial> {
+        let load = |file| Classifier::with_network(self.assets, Network::from_bytes(file)?);
+        let (active, candidate) = (load(self.active)?, load(candidate)?);
+        let mut trial = Trial::default();
+        for one in library.iter().filter(|one| one.held_out) {
+            report("stage.trying", 0.9)?;
+            trial.samples.add(&one.event, &one.kind, [&active, &candidate])?;
+        }
+        let mut done = 0.9;
+        self.simulate(library, 103, TRIED, |event, kind| {
+            done += 0.1 / TRIED as f32;
+            report("stage.trying", done)?;
+            trial.simulated.add(event, kind, [&active, &candidate])
+        })?;
+        Ok(trial)
+    }
+}

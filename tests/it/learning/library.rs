@@ -1,0 +1,97 @@
+use gridtail::engine::Client;
+use gridtail::engine::api::{Learn, Learned, Reply, Request};
+use gridtail::event::EventType;
+
+use super::{column, labels};
+use crate::engine::{count, fault, imported, setup, text};
+use crate::support::Site;
+
+fn three_faults() -> Site {
+    imported(
+        &[fault(0, "城东变", "滨河线124"), fault(3600, "城东变", "望江线125"), fault(7200, "北郊变", "云湖线301")]
+            .concat(),
+    )
+}
+
+const DISPATCH_LOG: &str = "2024年3月故障记录\n\n时间,厂站,设备,故障描述\n\
+    2024/3/5 8:02,110kV城东变电站,滨河线,过流Ⅱ段动作，重合成功\n\
+    2024/3/5 9:00,城东站,125开关,过流动作，重合不成功\n\
+    2024/3/6 9:00,城东站,125开关,重合成功\n";
+
+#[test]
+fn labels_move_to_another_site_with_their_own_types_and_only_once() {
+    let (site, other) = (three_faults(), Site::new());
+    let ids = column(&site.json(&["events"]), "id");
+    site.run(&["model", "add-type", "Bird strike"]);
+    site.run(&["label", &ids[0], "bird-strike"]);
+    site.run(&["label", &ids[1], "line-reclosed"]);
+    let ours = labels(&site);
+    assert_eq!(column(&ours, "type"), ["bird-strike", "line-reclosed"]);
+    assert_eq!(column(&ours, "was"), ["line-reclosed"; 2]);
+    assert_eq!(ours[0]["model"], site.json(&["status"])[0]["model"]);
+    assert_eq!(ours[0]["alarms"].as_array().unwrap().len(), 4);
+
+    let file = site.write("labels.jsonl", site.run(&["export", "labels"])).display().to_string();
+    for (into, added) in [(&other, 2), (&other, 0), (&site, 0)] {
+        assert_eq!(into.json(&["import", "labels", &file])[0]["samples"], added);
+        assert_eq!((labels(into), count(into, "labels")), (ours.clone(), 2));
+    }
+    other.run(&["rebuild"]);
+    assert_eq!(labels(&other), ours);
+    assert!(other.fail(&["model", "add-type", "bird-strike"]).contains("already"));
+}
+
+#[test]
+fn a_bad_line_is_named_and_nothing_is_saved() {
+    let site = Site::new();
+    let good = r#"{"type": "switching", "station": "A", "alarms": [{"text": "CB1", "status": "OPEN"}]}"#;
+    for bad in [
+        r#"{"type": "switching"}"#,
+        &good.replace("switching", "../x"),
+        &good.replace(r#""text""#, r#""time": "noon", "text""#),
+    ] {
+        site.write("labels.jsonl", format!("{good}\n\n{bad}\n"));
+        assert!(site.fail(&["import", "labels", "labels.jsonl"]).contains("labels.jsonl:3"), "{bad}");
+    }
+    assert_eq!(count(&site, "labels"), 0);
+}
+
+#[test]
+fn the_dispatch_log_confirms_rules_and_sends_the_rest_to_review() {
+    let site = three_faults();
+    site.write("log.csv", encoding_rs::GBK.encode(DISPATCH_LOG).0);
+    let outcome = &site.json(&["import", "labels", "log.csv"])[0];
+    assert_eq!((&outcome["samples"], &outcome["to_review"]), (&1.into(), &1.into()));
+    assert_eq!(outcome["unmatched"], serde_json::json!(["log.csv:6"]));
+    assert_eq!(column(&labels(&site), "labelled_by"), ["rule"]);
+    let queue = site.json(&["review"]);
+    assert_eq!(column(&queue, "equipment"), ["10kV望江线", "10kV云湖线"]);
+    assert_eq!(queue[0]["reason"], "dispatch-log");
+
+    // A person's label replaces the rule's, and the log cannot take it back.
+    site.run(&["label", text(&site.json(&["events"])[0], "id"), "other-trip"]);
+    assert_eq!(site.json(&["import", "labels", "log.csv"])[0]["known"], 2);
+    assert_eq!((column(&labels(&site), "type"), count(&site, "labels")), (vec!["other-trip".to_owned()], 1));
+}
+
+#[test]
+fn a_sample_is_relabelled_and_removed_and_each_is_undone() {
+    let site = three_faults();
+    site.write("log.csv", DISPATCH_LOG);
+    site.run(&["import", "labels", "log.csv"]);
+    let client = Client::connect(setup(&site)).unwrap();
+    let Reply::Learned(learned) = client.call(Request::Learn(Learn::Library)).unwrap() else { panic!() };
+    let Learned::Library { latest, .. } = *learned else { panic!() };
+    let relabel = |kind| Request::Learn(Learn::Relabel(latest[0].0, kind));
+    let steps: [(_, &[&str]); 4] = [
+        (relabel(Some(EventType::BusFault)), &["bus-fault"]),
+        (relabel(None), &[]),
+        (Request::Undo(None), &["bus-fault"]),
+        (Request::Undo(None), &["line-reclosed"]),
+    ];
+    for (request, left) in steps {
+        client.call(request).unwrap();
+        assert_eq!(column(&labels(&site), "type"), left);
+        assert_eq!(count(&site, "labels"), left.len() as u64);
+    }
+}

@@ -1,0 +1,49 @@
+use gridtail::engine::Client;
+use gridtail::engine::api::Request;
+
+use super::{column, labels, strange_trip};
+use crate::engine::{at, count, fault, imported, setup, text};
+
+#[test]
+fn one_decision_settles_a_pattern_decides_the_next_and_is_undone_as_one() {
+    let strange =
+        (0..3).map(|hour| strange_trip(hour * 3600, ["城东变", "北郊变", "望江变"][hour as usize], "滨河线124"));
+    let known = (4..9).map(|hour| fault(hour * 3600, "城东变", "云湖线125"));
+    let site = imported(&strange.chain(known).collect::<String>());
+    let queue = site.json(&["review"]);
+    let sizes: Vec<_> = queue.iter().map(|group| group["events"].as_u64().unwrap()).collect();
+    assert_eq!(sizes, [3, 5], "doubt comes before size");
+    assert!(site.fail(&["review", text(&queue[1], "id"), "switching"]).contains("show a trip"));
+
+    site.run(&["review", text(&queue[0], "id"), "other-trip"]);
+    assert_eq!(column(&labels(&site), "type"), ["other-trip"; 3]);
+    assert_eq!(site.json(&["review"]).len(), 1);
+    let decides_next = |hour: i64| {
+        site.write("next.log", strange_trip(hour * 3600, "南湖变", "新港线201"));
+        site.run(&["import", "alarms", "next.log"]);
+        site.json(&["events"]).pop().unwrap()["decided_by"] == "memory"
+    };
+    assert!(decides_next(20));
+    Client::connect(setup(&site)).unwrap().call(Request::Undo(None)).unwrap();
+    assert_eq!(count(&site, "labels"), 0);
+    assert!(!decides_next(21));
+}
+
+#[test]
+fn a_taught_opening_makes_events_of_stored_lines_and_reaches_classify() {
+    let moved = |second: i64| format!("{} 城东变 10kV滨河线124闸口脱开 动作\n", at(second * 1000));
+    let site = imported(&[moved(0), moved(7200), strange_trip(20_000, "北郊变", "云湖线301")].concat());
+    assert_eq!(count(&site, "events"), 1);
+    let wordings = site.json(&["review", "--wordings"]);
+    assert_eq!(column(&wordings, "wording"), ["闸口脱开", "甲卫出手"]);
+
+    site.run(&["teach", "闸口脱开", "breaker"]);
+    site.run(&["teach", "10kV云湖线301甲卫出手", "overcurrent"]);
+    let types = ["switching", "switching", "line-no-reclose"];
+    assert_eq!(column(&site.json(&["events"]), "type"), types);
+    assert_eq!(column(&site.json(&["classify", "a.log"]), "type"), types);
+    assert!(site.json(&["review", "--wordings"]).is_empty());
+
+    site.run(&["teach", "闸口脱开", "unknown"]);
+    assert_eq!(count(&site, "events"), 1);
+}
