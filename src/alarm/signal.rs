@@ -143,12 +143,6 @@ pub enum Role {
 }
 
 impl Role {
-    /// Its name for people.
-    pub fn name(self, phrases: &Phrases) -> &str {
-        let id = clap::ValueEnum::to_possible_value(&self).map(|value| format!("signal.{}", value.get_name()));
-        id.and_then(|key| phrases.find(&key)).unwrap_or_default()
-    }
-
     /// Whether it is a protection that opens breakers.
     pub fn trips(self) -> bool {
         (Self::Protection..=Self::OtherProtection).contains(&self)

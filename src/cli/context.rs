@@ -13,6 +13,7 @@ use crate::alarm::Lexicon;
 use crate::assets::Assets;
 use crate::classify::Classifier;
 use crate::config::{self, Config};
+use crate::store::Models;
 use crate::text::{Lang, Phrases};
 
 #[derive(clap::Args)]
@@ -73,7 +74,9 @@ impl Context {
 
     /// The site's lexicon and classifier, without the engine.
     pub fn understanding(&self) -> Result<(Lexicon, Classifier)> {
-        Ok((Lexicon::load(&self.assets)?, Classifier::load(&self.assets, None)?))
+        let (models, mut lexicon) = (Models::new(&self.data_dir), Lexicon::load(&self.assets)?);
+        models.teach(&mut lexicon)?;
+        Ok((lexicon, Classifier::load(&self.assets, models.active()?.as_deref())?))
     }
 
     pub fn output(&self) -> Output {

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::output::columns;
 use super::{Context, input};
 use crate::alarm::Lexicon;
 use crate::classify::Classifier;
-use crate::classify::network::Network;
 use crate::engine::api::{Learn, Learned};
 use crate::learn::{Evaluation, Sample, Simulated};
 use crate::sim::{Dialect, Mix, Settings};
@@ -99,18 +98,12 @@ fn on_simulated(args: &Args, context: &Context) -> Result<()> {
 
 /// As `classify` would load them, without the engine.
 fn load(args: &Args, context: &Context) -> Result<(Lexicon, Classifier)> {
-    let models = Models::new(&context.data_dir);
-    let mut lexicon = Lexicon::load(&context.assets)?;
-    models.teach(&mut lexicon)?;
+    let (lexicon, active) = context.understanding()?;
+    let Some(name) = args.model.as_deref() else { return Ok((lexicon, active)) };
     let shipped = Classifier::load(&context.assets, None)?;
-    let path = match args.model.as_deref() {
-        None => models.active()?,
-        Some(name) if name == Models::SHIPPED || name == shipped.version()? => None,
-        Some(file) if file.ends_with(".onnx") => Some(file.into()),
-        Some(version) => Some(models.path(version)?),
-    };
-    let Some(path) = path else { return Ok((lexicon, shipped)) };
-    let network =
-        Network::from_bytes(&input::read(&path)?).with_context(|| format!("cannot use {}", path.display()))?;
-    Ok((lexicon, Classifier::with_network(&context.assets, network)?))
+    if name == Models::SHIPPED || name == shipped.version()? {
+        return Ok((lexicon, shipped));
+    }
+    let path = if name.ends_with(".onnx") { name.into() } else { Models::new(&context.data_dir).path(name)? };
+    Ok((lexicon, Classifier::load(&context.assets, Some(&path))?))
 }
