@@ -1,6 +1,9 @@
-//! The engine at scale, on simulated logs: `cargo bench --bench engine -- [store|follow|flood] [LINES]`.
+//! The engine at scale, on simulated logs: `cargo bench --bench engine -- [store|follow|flood|spool] [LINES]`.
 //!
 //! Its files are in `$GRIDTAIL_BENCH`, or else in a temporary folder. `$GRIDTAIL_BINARY` names another build to run.
+
+#[path = "engine/spool.rs"]
+mod spool;
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
@@ -188,15 +191,16 @@ fn main() -> Result<()> {
     let temporary = tempfile::tempdir()?;
     let folder = std::env::var_os("GRIDTAIL_BENCH").map_or(temporary.path().to_owned(), PathBuf::from);
     fs::create_dir_all(&folder)?;
-    for part in args.first().map_or(vec!["store", "follow", "flood"], |part| vec![part]) {
+    for part in args.first().map_or(vec!["store", "follow", "flood", "spool"], |part| vec![part]) {
         let bench = Bench { log: folder.join(format!("engine-{lines}.log")), work: tempfile::tempdir_in(&folder)? };
-        if !bench.log.exists() {
+        if part != "spool" && !bench.log.exists() {
             bench.run(&["simulate", "--lines", &lines.to_string(), "-o", &bench.log.to_string_lossy()])?;
         }
         match part {
             "store" => bench.store()?,
             "follow" => bench.follow(lines)?,
             "flood" => bench.flood()?,
+            "spool" => spool::run(&bench, &folder)?,
             _ => bail!("there is no part named {part}"),
         }
     }

@@ -1,5 +1,6 @@
 //! Which files belong to a source.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -29,12 +30,13 @@ pub struct Scope {
     /// `None` when the source is the whole folder.
     pattern: Option<Pattern>,
     depth: usize,
-    left_out: Option<PathBuf>,
+    left_out: Option<(u64, u64)>,
 }
 
 impl Scope {
     /// What an absolute path means just now: one that is missing may turn out to be a file or a folder.
-    pub fn of(path: &Path, left_out: Option<PathBuf>) -> Self {
+    pub fn of(path: &Path, left_out: Option<&Path>) -> Self {
+        let left_out = left_out.and_then(identity);
         if path.is_dir() {
             return Self { root: path.to_owned(), pattern: None, depth: usize::MAX, left_out };
         }
@@ -58,7 +60,7 @@ impl Scope {
 
     /// `None` for a path outside the root, or hidden, as the files are that rsync and editors are still writing.
     pub fn member(&self, path: &Path) -> Option<Member> {
-        let rest = path.strip_prefix(&self.root).ok().filter(|_| !self.leaves_out(path))?.to_string_lossy();
+        let rest = path.strip_prefix(&self.root).ok()?.to_string_lossy();
         let Some(pattern) = &self.pattern else {
             return (!rest.starts_with('.') && !rest.contains("/.")).then_some(Member::Named);
         };
@@ -74,19 +76,25 @@ impl Scope {
 
     pub fn walk(&self) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
         let walk = WalkDir::new(&self.root).max_depth(self.depth).follow_links(self.is_deep()).into_iter();
-        walk.filter_entry(|entry| {
-            !entry.file_type().is_dir() || entry.depth() == 0 || self.member(entry.path()).is_some()
-        })
+        walk.filter_entry(|entry| !entry.file_type().is_dir() || self.takes_in(entry))
     }
 
     pub fn enters(&self, folder: &DirEntry) -> bool {
         folder.depth() < self.depth
     }
 
-    fn leaves_out(&self, path: &Path) -> bool {
-        self.left_out.as_ref().is_some_and(|folder| !self.root.starts_with(folder) && path.starts_with(folder))
-            || self.is_folder() && self.left_out.as_ref() == Some(&self.root)
+    fn takes_in(&self, folder: &DirEntry) -> bool {
+        // Links may give the data folder another path.
+        let is_left_out = self.left_out.is_some() && identity(folder.path()) == self.left_out;
+        match folder.depth() {
+            0 => !is_left_out || !self.is_folder(),
+            _ => !is_left_out && self.member(folder.path()).is_some(),
+        }
     }
+}
+
+fn identity(folder: &Path) -> Option<(u64, u64)> {
+    folder.metadata().ok().map(|folder| (folder.dev(), folder.ino()))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod discover;
 mod read;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -31,6 +32,8 @@ pub struct Feed {
     decoder: Decoder,
     files: Files,
     open: Option<read::Open>,
+    /// The names last read under, each with the time of its last line.
+    last_times: VecDeque<(u64, i64)>,
     /// How many times the folder has been listed, and what was wrong the last time.
     listings: u32,
     trouble: Option<SourceState>,
@@ -51,7 +54,7 @@ impl Feed {
         let now = Instant::now();
         Ok(Self {
             id: hash_of(&source.path),
-            scope: Scope::of(&source.path, left_out.clone()),
+            scope: Scope::of(&source.path, left_out.as_deref()),
             decoder: Decoder {
                 parser: Parser::new(lexicon, &source.format()).context(cannot)?,
                 guess: EncodingGuess::default(),
@@ -61,6 +64,7 @@ impl Feed {
             left_out,
             files: Files::default(),
             open: None,
+            last_times: VecDeque::new(),
             listings: 0,
             trouble: None,
             next_listing: now,
@@ -84,7 +88,7 @@ impl Feed {
     /// `watch` hears of each folder before it is listed, so that no new file falls between the two.
     pub fn turn(&mut self, now: Instant, ledger: &mut Ledger, watch: &mut impl FnMut(&Path), pieces: &mut Vec<Piece>) {
         if now >= self.next_listing {
-            self.scope = Scope::of(&self.source.path, self.left_out.clone());
+            self.scope = Scope::of(&self.source.path, self.left_out.as_deref());
             self.list(now, ledger, watch);
         }
         if now >= self.next_tick {

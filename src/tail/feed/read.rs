@@ -13,7 +13,7 @@ use super::{Feed, hash_of};
 use crate::tail::Piece;
 use crate::tail::checkpoint::{Checkpoint, WINDOW};
 use crate::tail::content::{Content, Stamp};
-use crate::tail::files::Name;
+use crate::tail::files::{Name, RECENT};
 use crate::tail::ledger::Ledger;
 use crate::tail::reading::{Reading, Step};
 use crate::tail::scope::Member;
@@ -151,6 +151,9 @@ impl Feed {
         let step = open.reading.step(&mut self.decoder, waited, &mut piece)?;
 
         let checkpoint = &mut open.reading.checkpoint;
+        if self.takes_over(&piece, checkpoint.name, before == 0) {
+            (piece.overlaps, checkpoint.overlap_until) = (false, 0);
+        }
         let read = checkpoint.end().saturating_sub(before);
         checkpoint.settled = step == Step::Done;
         // Two copies of one file must not take the checkpoint from each other at every tick.
@@ -173,6 +176,18 @@ impl Feed {
         }
         self.count(piece, now, pieces);
         Ok(read)
+    }
+
+    /// Whether the lines go on in time from those last read under their name, as after a rotation.
+    /// Then a line that was also the old file's last is a real repeat, and no overlap.
+    fn takes_over(&mut self, piece: &Piece, name: u64, is_first: bool) -> bool {
+        let (Some(first), Some(last)) = (piece.alarms.first(), piece.alarms.last()) else { return false };
+        let known = self.last_times.iter().position(|&(known, _)| known == name);
+        let before = known.and_then(|at| self.last_times.remove(at));
+        self.last_times.push_front((name, last.time.millis));
+        self.last_times.truncate(RECENT);
+        let is_in_order = piece.alarms.iter().all(|alarm| alarm.time.millis >= first.time.millis);
+        is_first && is_in_order && before.is_some_and(|(_, millis)| first.time.millis >= millis)
     }
 
     fn count(&mut self, piece: Piece, now: Instant, pieces: &mut Vec<Piece>) {

@@ -118,3 +118,16 @@ fn the_thread_follows_a_source_added_later_and_stops_when_dropped() {
     drop(follower);
     assert!(batches.iter().all(|batch| batch.pieces.is_empty()));
 }
+
+#[test]
+fn a_repeat_across_a_rotation_is_no_overlap_but_a_new_export_is() {
+    let mut rig = Rig::new("a.log");
+    rig.write("a.log", lines(0..5));
+    rig.look();
+    rig.rename("a.log", "a.log.1");
+    rig.write("a.log", lines(4..9));
+    rig.look();
+    rig.write("a.log", lines(6..12));
+    rig.look();
+    assert_eq!(rig.pieces.iter().map(|piece| piece.overlaps).collect::<Vec<_>>(), [true, false, true]);
+}
