@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::folder::{ASSETS, BLOCKS, FORMAT_FILE, INDEX, JOURNAL, MODELS};
 use super::index::{Index, IndexCopy, Writes};
-use super::lines::block_files;
+use super::blocks::block_files;
 use super::{Block, Folder, Journal, Lock, Store, View};
 
 /// The index's rows. They come last, so an archive that has them is whole.
@@ -29,6 +29,7 @@ pub struct Backup<'a> {
 impl Store {
     /// Call it while nothing is being written. It is quick, and writing may go on while the backup is read.
     pub fn backup(&self, journal_end: u64) -> Result<Backup<'_>> {
+        self.seal()?;
         let index = self.index.copy().context("another backup is being made")?;
         Ok(Backup { folder: self.folder(), lines: self.lines(), journal_end, index })
     }

@@ -147,3 +147,30 @@ impl Drop for IndexCopy<'_> {
         *self.0.shadow.held() = None;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_shows_the_moment_that_it_began() {
+        let temporary = tempfile::tempdir().unwrap();
+        let folder = Folder::new(temporary.path());
+        folder.prepare().unwrap();
+        let index = Index::open(&folder).unwrap();
+        let writes = |rows: &[(u8, Option<u8>)]| -> Writes {
+            rows.iter().map(|(key, value)| (vec![*key], value.map(|value| vec![value]))).collect()
+        };
+        let before = writes(&[(1, Some(1)), (2, Some(2)), (3, Some(3))]);
+        index.apply(before.clone()).unwrap();
+        let (copy, mut copied) = (index.copy().unwrap(), Writes::new());
+        index.apply(writes(&[(2, Some(9)), (3, None), (4, Some(4))])).unwrap();
+        let keep = |key: &[u8], value: Option<&[u8]>| {
+            copied.insert(key.to_vec(), value.map(<[u8]>::to_vec));
+            index.apply(writes(&[(1, None), (2, Some(8))]))
+        };
+        copy.read(keep).unwrap();
+        copied.retain(|_, value| value.is_some());
+        assert_eq!(copied, before);
+    }
+}

@@ -3,11 +3,13 @@
 mod backup;
 mod block;
 mod folder;
+mod head;
 mod held;
 mod index;
 mod journal;
-mod lines;
 mod models;
+mod blocks;
+mod packed;
 mod rebuild;
 mod table;
 mod view;
@@ -22,8 +24,9 @@ pub use block::{Block, Grams, Line, Page, Row, Words};
 pub use folder::{Folder, Lock, write_atomically};
 pub use held::Held;
 pub use journal::{Journal, Record, read_journal};
-pub use lines::BLOCK_LINES;
 pub use models::{InForce, Models};
+pub use blocks::BLOCK_LINES;
+pub use packed::{pack, unpack};
 pub use rebuild::{Losses, set_aside_index};
 pub use table::{Batch, Key, Table};
 pub use view::{Scope, Span, View, spans_of};
@@ -44,7 +47,8 @@ impl Store {
         lock.folder().prepare()?;
         let index = Arc::new(Index::open(lock.folder())?);
         let store = Self { index, view: Mutex::default(), filters: Mutex::default(), lock };
-        store.recover_lines()?;
+        store.recover_blocks()?;
+        store.recover_head()?;
         Ok(store)
     }
 

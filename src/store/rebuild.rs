@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::folder::{INDEX, JOURNAL};
-use super::lines::{block_files, current};
+use super::blocks::{block_files, current};
 use super::{Block, Lock};
 
 pub struct Losses {

@@ -19,7 +19,7 @@ use super::{Engine, areas};
 use crate::alarm::{Alarm, Time};
 use crate::classify::Verdict;
 use crate::event::{Event, EventId};
-use crate::store::{Batch, Key, Table, Words};
+use crate::store::{Batch, Key, Table, Words, pack, unpack};
 
 /// Past this many changes at once, consoles do better to ask afresh.
 const MOST_ANNOUNCED: usize = 2000;
@@ -100,7 +100,7 @@ impl Body {
         let triggers = times.fold((millis, millis), |(first, last), time| (first.min(time), last.max(time)));
         let lines: Vec<(Time, Words)> =
             event.alarms.iter().map(|alarm| (alarm.time, Words::of(&alarm.point))).collect();
-        let packed_lines = zstd::bulk::compress(&postcard::to_stdvec(&lines)?, 1)?;
+        let packed_lines = pack(&lines)?;
         Ok(Self { id, millis, verdict, triggers, fingerprint, packed_lines })
     }
 
@@ -119,7 +119,7 @@ impl Body {
     }
 
     fn read<T>(&self, read: impl FnOnce(Vec<(Time, Words)>) -> Result<T>) -> Result<T> {
-        read(postcard::from_bytes(&zstd::bulk::decompress(&self.packed_lines, usize::MAX)?)?)
+        read(postcard::from_bytes(&unpack(&self.packed_lines)?)?)
     }
 }
 

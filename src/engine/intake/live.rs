@@ -11,12 +11,12 @@ use rustc_hash::FxHashMap;
 use super::by_station;
 use super::overlap::{Claims, Run, drop_known};
 use super::unread::{keep_unread, unread_row};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Lexicon};
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch, line_key};
 use crate::engine::link::Answer;
 use crate::engine::{Engine, areas, now_ms, paging, upkeep};
-use crate::store::{Batch, Held, Key, Scope, Table, spans_of};
+use crate::store::{Batch, Held, Key, Scope, Table, Words, spans_of};
 use crate::tail::{self, Follower, Source, SourceStatus, Tail};
 
 const SEAL_LINES: usize = 16 * 1024;
@@ -56,10 +56,10 @@ impl Following {
 }
 
 /// A batch is never dropped: while it cannot be stored, following waits, and the trouble shows.
-fn deliver(engine: &Weak<Engine>, batch: &tail::Batch) -> bool {
+fn deliver(engine: &Weak<Engine>, mut batch: tail::Batch, read_with: &Arc<Lexicon>) -> bool {
     let mut has_failed = false;
     while let Some(engine) = engine.upgrade().filter(|engine| engine.following.is_on() && !engine.is_broken()) {
-        let error = engine.receive(batch).err();
+        let error = engine.bring_up_to_date(&mut batch, read_with).and_then(|()| engine.receive(&batch)).err();
         if has_failed || error.is_some() {
             engine.set_trouble(error.as_ref());
         }
@@ -86,9 +86,12 @@ impl Engine {
                     .scan(&CHECKPOINTS, [])
                     .map(|row| row.map(|(key, bytes)| (Key::last_number(&key), bytes)));
                 let (engine, (stop, stopped)) = (Arc::downgrade(self), bounded(0));
-                let tail = Tail::new(self.lexicon()?, saved.collect::<Result<Vec<_>>>()?)?
+                let lexicon = self.lexicon()?;
+                // Huge pages would add a third to what an engine keeps resident for months.
+                nix::sys::prctl::set_thp_disable(true).ok();
+                let tail = Tail::new(lexicon.clone(), saved.collect::<Result<Vec<_>>>()?)?
                     .leaving_out(self.folder().to_owned());
-                let follower = tail.spawn(move |batch| deliver(&engine, &batch))?;
+                let follower = tail.spawn(move |batch| deliver(&engine, batch, &lexicon))?;
                 self.config.sources.iter().try_for_each(|source| follower.add(source.clone()))?;
                 upkeep::start(self, stopped)?;
                 paging::start(self)?;
@@ -109,6 +112,16 @@ impl Engine {
     /// The state of each followed source.
     pub fn sources(&self) -> Vec<SourceStatus> {
         self.following.sources.held().clone()
+    }
+
+    /// The follower keeps the lexicon that it began with, and an operator may have taught a wording since.
+    fn bring_up_to_date(&self, batch: &mut tail::Batch, read_with: &Arc<Lexicon>) -> Result<()> {
+        if !Arc::ptr_eq(read_with, &self.lexicon()?) {
+            for alarm in batch.pieces.iter_mut().flat_map(|piece| &mut piece.alarms) {
+                alarm.point = self.point(&Words::of(&alarm.point))?;
+            }
+        }
+        Ok(())
     }
 
     fn receive(&self, tail::Batch { pieces, checkpoints, .. }: &tail::Batch) -> Result<()> {
@@ -134,9 +147,8 @@ impl Engine {
                     .try_for_each(|line| keep_unread(&unread_row(&file, line), piece.overlaps, batch))?;
             }
             let (runs, now) = (new_lines(pieces, batch)?, now_ms());
-            let first = batch.lines().next_id();
             let all: Vec<Alarm> = runs.iter().flat_map(|run| run.alarms.iter().cloned()).collect();
-            batch.add_lines(&all)?;
+            let ids = self.store.add_lines(batch, &all)?;
             let mut groups = [Vec::new(), Vec::new()];
             for (piece, run) in pieces.iter().zip(runs) {
                 let is_live = |alarm: &Alarm| piece.live || (now - alarm.time.millis).abs() < RECENT_MS;
@@ -147,7 +159,7 @@ impl Engine {
             self.take_in(&groups[0], false, batch)?;
             let skipped = all.len().saturating_sub(MOST_ANNOUNCED);
             if !all.is_empty() {
-                let mut latest: Vec<_> = (first..).zip(&all).skip(skipped).collect();
+                let mut latest: Vec<_> = ids.zip(&all).skip(skipped).collect();
                 latest.sort_by_key(|(_, alarm)| alarm.time.millis);
                 self.announce(Update::Alarms { rows: self.stream_rows(latest.into_iter())?, skipped: skipped as u64 });
             }

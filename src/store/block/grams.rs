@@ -8,7 +8,7 @@ use crate::text::fold_name;
 
 /// With a byte for each gram, about 2% of absent grams seem present.
 const PROBES: u32 = 4;
-const REMEMBERED: usize = 200_000;
+const REMEMBERED: usize = 100_000;
 
 fn each_gram(text: &str, mut give: impl FnMut(u64)) {
     let mix = |chars: u64| {
@@ -52,16 +52,25 @@ impl Filters {
             self.folded.clear();
         }
         self.grams.clear();
-        let mut add = |text: &str| each_gram(text, |gram| _ = self.grams.insert(gram));
+        // Sorted points mostly begin as the one before does, and those grams are in already.
+        let mut before: [String; 5] = Default::default();
+        let mut add = |part: usize, text: &str| {
+            let same = text.floor_char_boundary(text.bytes().zip(before[part].bytes()).take_while(|(a, b)| a == b).count());
+            let overlap = text[..same].char_indices().nth_back(1).map_or(0, |(at, _)| at);
+            if same < text.len() {
+                each_gram(&text[overlap..], |gram| _ = self.grams.insert(gram));
+                text.clone_into(&mut before[part]);
+            }
+        };
         let mut station = "";
         for words in &page.points {
             if std::mem::replace(&mut station, words.station) != words.station {
-                add(station);
-                add(&fold_name(station));
+                add(0, station);
+                add(1, &fold_name(station));
             }
-            add(words.text);
-            add(words.status);
-            add(self.folded.entry(words.fingerprint("")).or_insert_with(|| folded(words).into()));
+            add(2, words.text);
+            add(3, words.status);
+            add(4, self.folded.entry(words.fingerprint("")).or_insert_with(|| folded(words).into()));
         }
         let mut filter = vec![0; self.grams.len().max(8)];
         for &gram in &self.grams {
@@ -139,5 +148,27 @@ impl Word {
             || folded(words).contains(&self.folded) || fold_name(words.station).contains(&self.folded);
         parts.iter().any(|part| part.to_ascii_lowercase().contains(&self.typed))
             || (!self.folded.is_empty() && spelled_otherwise())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_part_of_a_line_is_found_and_its_page_is_never_skipped() {
+        let texts = ["10kVⅠ段母线电压变化", "10kVⅠ段母线", "10kVⅡ段母线TV断线", "#1主变", "#1主变 101断路器", "滨河一线 Station A"];
+        let points = texts.map(|text| Words { text, status: "动作", station: "城东变" });
+        let filter = Filters::default().of(&Page { station_key: "城东", points: points.to_vec(), rows: Vec::new() });
+        for words in &points {
+            for spelling in [words.text.to_owned(), folded(words)] {
+                let chars: Vec<char> = spelling.chars().collect();
+                for part in (1..=chars.len()).flat_map(|length| chars.windows(length)).map(String::from_iter) {
+                    let grams = Grams::new(&part);
+                    assert!(grams.are_in("城东", words) && grams.may_be_in("城东", &filter), "{part}");
+                }
+            }
+        }
+        assert!(!Grams::new("重瓦斯").may_be_in("城东", &filter));
     }
 }

@@ -15,12 +15,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, ensure};
 use once_cell::sync::OnceCell;
 use serde::{Deserialize, Serialize};
-use zstd::bulk::Decompressor;
 
 pub use grams::{Filters, Grams};
 pub use page::{Line, Page, Row, Words};
 
-use super::{Scope, Span};
+use super::{Scope, Span, unpack};
 
 /// What is known of a block without opening it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,7 +52,6 @@ struct Entry {
     from: i64,
     to: i64,
     part: Part,
-    size: usize,
     filter: Range<usize>,
 }
 
@@ -131,19 +129,15 @@ impl Block {
         let directory = self.directory.get_or_try_init(|| read_directory(&file)).with_context(damaged)?;
         let filters = (!scope.words.is_empty()).then(|| directory.filters.read(&file)).transpose();
         let filters = filters.with_context(damaged)?;
-        let (mut decompressor, wanted) = (None, |entry: &&Entry| {
+        let wanted = |entry: &&Entry| {
             let filter = filters.as_ref().and_then(|filters| filters.get(entry.filter.clone()));
             scope.has_station(&entry.station_key)
                 && scope.meets(entry.from, entry.to)
                 && filter.is_none_or(|filter| scope.words.may_be_in(&entry.station_key, filter))
-        });
+        };
         for entry in directory.pages.iter().filter(wanted) {
-            let decompressor = match &mut decompressor {
-                Some(decompressor) => decompressor,
-                none => none.insert(Decompressor::new()?),
-            };
             let bytes = entry.part.read(&file).with_context(damaged)?;
-            give(&entry.station_key, decompressor.decompress(&bytes, entry.size).with_context(damaged)?)?;
+            give(&entry.station_key, unpack(&bytes).with_context(damaged)?)?;
         }
         Ok(())
     }

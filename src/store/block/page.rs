@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::alarm::{Alarm, Point, Time};
+use crate::store::pack;
 
 /// What a line says. Its meaning is worked out again on reading, since the lexicon learns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -114,7 +115,7 @@ impl<'a> Page<'a> {
             columns.offset.push(row.time.offset.wrapping_sub(time.offset));
             (id, time) = (row.id, row.time);
         }
-        Ok(postcard::to_stdvec(&columns)?)
+        pack(&columns)
     }
 
     pub(super) fn decode(station_key: &'a str, bytes: &'a [u8]) -> Result<Self> {

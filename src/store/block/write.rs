@@ -5,14 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
-use zstd::bulk::Compressor;
 
 use super::{Block, Directory, Entry, Filters, Line, Page, Part, Summary};
 use crate::store::{spans_of, write_atomically};
 
 /// Fewer would compress worse, and more would make a search read more for each match.
 const PAGE_POINTS: usize = 256;
-const LEVEL: i32 = 3;
 
 fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Result<Part> {
     let part = Part { start: file.len() as u64, length: bytes.len().try_into()?, checksum: crc32fast::hash(bytes) };
@@ -32,7 +30,6 @@ impl Block {
         lines.iter().for_each(|line| stations.entry(line.station_key).or_default().push(line));
 
         let (mut file, mut filters, mut pages) = (Vec::new(), Vec::new(), Vec::new());
-        let mut compressor = Compressor::new(LEVEL)?;
         for (station_key, lines) in stations {
             for page in Page::of(station_key, lines.into_iter().copied()).split(PAGE_POINTS) {
                 let (bytes, start) = (page.encode()?, filters.len());
@@ -42,8 +39,7 @@ impl Block {
                     station_key: station_key.to_owned(),
                     from: times().min().unwrap_or_default(),
                     to: times().max().unwrap_or_default(),
-                    part: append(&mut file, &compressor.compress(&bytes)?)?,
-                    size: bytes.len(),
+                    part: append(&mut file, &bytes)?,
                     filter: start..filters.len(),
                 });
             }

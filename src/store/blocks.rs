@@ -1,4 +1,4 @@
-//! A line's life: added to the head in sled, sealed into a block, merged into a larger one, and expired.
+//! The set of blocks: adding one, merging small ones, and finding them all at start-up.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,13 +15,10 @@ use crate::alarm::Alarm;
 
 /// A full block. Larger ones repeat their points less often; smaller ones take less memory to make.
 pub const BLOCK_LINES: usize = 128 * 1024;
-/// Keeps values small: sled puts large ones in files of their own, which it never syncs.
-const HEAD_CHUNK: usize = 512;
 const MERGED_AT_ONCE: usize = 4;
 
 const SUMMARIES: Table<Summary> = Table::new("block");
-const HEAD: Table<Vec<u8>> = Table::new("head");
-const NEXT_ID: Table<u64> = Table::new("next-line");
+pub(super) const NEXT_ID: Table<u64> = Table::new("next-line");
 /// Blocks whose lines have not been grouped into events.
 const UNGROUPED: Table<()> = Table::new("ungrouped");
 
@@ -30,23 +27,6 @@ fn key(block: &Block) -> Key {
 }
 
 impl Batch {
-    /// Gives their ids.
-    pub fn add_lines(&mut self, alarms: &[Alarm]) -> Result<Range<u64>> {
-        let ids = self.lines.next_id..self.lines.next_id + alarms.len() as u64;
-        let lines: Vec<Line> = ids.clone().zip(alarms).map(|(id, alarm)| Line::of(id, alarm)).collect();
-        for chunk in lines.chunks(HEAD_CHUNK) {
-            let bytes = zstd::bulk::compress(&postcard::to_stdvec(chunk)?, 1)?;
-            self.put(&HEAD, Key::new().number(chunk[0].id), &bytes)?;
-        }
-        self.put(&NEXT_ID, [], &ids.end)?;
-        let view = Arc::make_mut(&mut self.lines);
-        view.next_id = ids.end;
-        for (id, alarm) in ids.clone().zip(alarms) {
-            view.head.entry(alarm.point.station_key.clone()).or_default().push((id, alarm.clone()));
-        }
-        Ok(ids)
-    }
-
     /// It takes the place of any blocks that have its ids.
     pub fn add_block(&mut self, block: Arc<Block>) -> Result<()> {
         let ids = block.summary.ids.clone();
@@ -71,7 +51,7 @@ impl Batch {
 }
 
 impl Store {
-    fn write_block(&self, ids: Range<u64>, lines: &[Line], thinned: i64) -> Result<Arc<Block>> {
+    pub(super) fn write_block(&self, ids: Range<u64>, lines: &[Line], thinned: i64) -> Result<Arc<Block>> {
         self.folder().check_room()?;
         // A spare serves a second writer, who need not wait for the first.
         let mut filters = self.filters.held().take().unwrap_or_default();
@@ -88,25 +68,6 @@ impl Store {
         batch.add_block(block.clone())?;
         batch.set_grouped(&block, false)?;
         Ok(block)
-    }
-
-    /// Moves the head into a block.
-    pub fn seal(&self) -> Result<()> {
-        let view = self.lines();
-        let mut lines: Vec<Line> = view.head.values().flatten().map(|(id, alarm)| Line::of(*id, alarm)).collect();
-        lines.sort_unstable_by_key(|line| line.id);
-        self.seal_lines(&lines)
-    }
-
-    fn seal_lines(&self, lines: &[Line]) -> Result<()> {
-        let Some((first, last)) = lines.first().zip(lines.last()) else { return Ok(()) };
-        // Or a power cut could leave the block with checkpoints from before its lines.
-        self.index.sync()?;
-        let mut batch = self.batch();
-        batch.add_block(self.write_block(first.id..last.id + 1, lines, i64::MIN)?)?;
-        batch.clear(&HEAD, [])?;
-        Arc::make_mut(&mut batch.lines).head.clear();
-        self.commit(batch)
     }
 
     pub fn ungrouped(&self) -> Result<Vec<Arc<Block>>> {
@@ -144,7 +105,7 @@ impl Store {
     }
 
     /// The files are the truth: a crash may have come between writing one and telling the index.
-    pub(super) fn recover_lines(&self) -> Result<()> {
+    pub(super) fn recover_blocks(&self) -> Result<()> {
         let known: BTreeMap<String, Summary> = self
             .scan(&SUMMARIES, [])
             .map(|row| row.map(|(_, summary)| (summary.name(), summary)))
@@ -163,7 +124,6 @@ impl Store {
             let path = self.folder().join(BLOCKS).join(name);
             bail!("{} is missing. Put it back, or run `gridtail rebuild` to do without it", path.display());
         }
-        let sealed_to = blocks.last().map_or(0, |block| block.summary.ids.end);
         let (listed, unlisted): (Vec<_>, Vec<_>) =
             blocks.into_iter().partition(|block| summary(block.path()).is_some());
         *self.view.held() = Arc::new(View { blocks: listed, head: BTreeMap::new(), next_id: indexed_to.max(1) });
@@ -178,18 +138,7 @@ impl Store {
             }
             batch.add_block(block)?;
         }
-        let mut chunks = Vec::new();
-        for (key, bytes) in batch.scan(&HEAD, [])? {
-            if Key::last_number(&key) < sealed_to {
-                batch.remove(&HEAD, key);
-            } else {
-                chunks.push(zstd::decode_all(bytes.as_slice())?);
-            }
-        }
-        self.commit(batch)?;
-        let head =
-            chunks.iter().map(|bytes| postcard::from_bytes::<Vec<Line>>(bytes)).collect::<Result<Vec<_>, _>>()?;
-        self.seal_lines(&head.concat())
+        self.commit(batch)
     }
 }
 
