@@ -90,7 +90,6 @@ pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Resu
     engine.remember_corrections(changes, batch)?;
     engine.graph_events(changes, batch)?;
     learning::on_events(changes, batch)?;
-    engine.owe_hooks(changes, batch)?;
     super::outstanding::on_events(changes, batch)?;
     Ok(())
 }

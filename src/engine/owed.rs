@@ -14,7 +14,7 @@ const TOLD: Table<EventType> = Table::new("told");
 
 impl Engine {
     /// A fault is owed as soon as it shows, and once more if it settles as another type.
-    pub(super) fn owe_hooks(&self, changes: &[Change], batch: &mut Batch) -> Result<()> {
+    pub(super) fn owe_hooks(&self, changes: &[Change], is_live: bool, batch: &mut Batch) -> Result<()> {
         if self.config.hook.on_event.is_none() {
             return Ok(());
         }
@@ -25,10 +25,10 @@ impl Engine {
             if told.is_some() && after.as_ref().is_none_or(|(row, _)| !row.provisional) {
                 batch.remove(&TOLD, &key);
             }
-            let Some((row, event)) = after.as_ref().filter(|(row, _)| row.live) else { continue };
+            let Some((row, event)) = after.as_ref().filter(|(row, _)| row.live && is_live) else { continue };
             let is_news = row.verdict.alerts && !before.as_ref().is_some_and(|row| row.live && row.verdict.alerts);
             let is_revised = !row.provisional && told.is_some_and(|told| told != row.verdict.kind);
-            if (is_news && row.handling.trail.is_empty()) || is_revised {
+            if is_news || is_revised {
                 let nth = batch.scan(&OWED, &key)?.last().map_or(0, |(key, _)| Key::last_number(key) + 1);
                 batch.put(&OWED, key.clone().number(nth), &(id, event_json(row, event)?))?;
                 if row.provisional {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Engine;
 use super::api::{AlarmRow, Cursor, Found, Query};
 use super::events::line_key;
-use crate::alarm::{Alarm, Level, Time, station_key};
+use crate::alarm::{Alarm, DAY_MS, Level, Time, station_key};
 use crate::store::{BLOCK_LINES, Grams, Page, Row, Scope, Span, View, Words};
 
 /// A search reads one slice of time after another, and sorts each. Slices grow while they have few matches.
@@ -55,9 +55,13 @@ impl<'a> Sieve<'a> {
         let scope = Scope { stations: station_keys(&query.stations), times: None, words: Grams::new(&words) };
         let mut members = None;
         if !query.types.is_empty() || query.faults {
-            let (types, stations, lines) =
-                (query.types.clone(), query.stations.clone(), members.insert(FxHashSet::default()));
-            engine.each_event(&Query { types, stations, faults: query.faults, ..Query::default() }, |row| {
+            let (types, stations) = (query.types.clone(), query.stations.clone());
+            // A line can be that far from its event's time.
+            let since = query.since.map(|since| since.saturating_sub(DAY_MS));
+            let until = query.until.map(|until| until.saturating_add(DAY_MS));
+            let events = Query { types, stations, since, until, faults: query.faults, ..Query::default() };
+            let lines = members.insert(FxHashSet::default());
+            engine.each_event(&events, |row| {
                 lines.extend(engine.lines_of(&row)?.iter().map(line_key));
                 Ok(())
             })?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::api::{ActId, AlarmRow, Shelf, Stamp, Update};
 use super::{Engine, now_ms};
-use crate::alarm::{Alarm, Level, Time, station_key};
+use crate::alarm::{Alarm, Level, MINUTE_MS, Time, station_key};
 use crate::store::{Batch, Key, Table};
 use crate::text::fold_name;
 
@@ -40,7 +40,7 @@ impl Shelving {
     pub fn apply(&self, engine: &Engine, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
         match self.clone() {
             Self::Put { station, text, minutes, note } => {
-                let until = Time { millis: stamp.when.millis + i64::from(minutes) * 60_000, ..stamp.when };
+                let until = Time { millis: stamp.when.millis + i64::from(minutes) * MINUTE_MS, ..stamp.when };
                 engine.set_shelf(stamp.act, Some(&Shelf { stamp: stamp.clone(), station, text, until, note }), batch)
             }
             Self::Take(shelf) => engine.set_shelf(shelf.stamp.act, None, batch),

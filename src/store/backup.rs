@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use tar::{Archive, Builder, Header};
 use walkdir::WalkDir;
 
+use super::blocks::block_files;
 use super::folder::{ASSETS, BLOCKS, FORMAT_FILE, INDEX, JOURNAL, MODELS};
 use super::index::{Index, IndexCopy, Writes};
-use super::blocks::block_files;
 use super::{Block, Folder, Journal, Lock, Store, View};
 
 /// The index's rows. They come last, so an archive that has them is whole.

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::folder::{INDEX, private_file};
 use super::blocks::NEXT_ID;
+use super::folder::{INDEX, private_file};
 use super::{Batch, Key, Line, Store, Table, pack, unpack};
 use crate::alarm::Alarm;
 

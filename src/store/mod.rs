@@ -2,13 +2,13 @@
 
 mod backup;
 mod block;
+mod blocks;
 mod folder;
 mod head;
 mod held;
 mod index;
 mod journal;
 mod models;
-mod blocks;
 mod packed;
 mod rebuild;
 mod table;
@@ -21,11 +21,11 @@ use serde::de::DeserializeOwned;
 
 pub use backup::restore;
 pub use block::{Block, Grams, Line, Page, Row, Words};
+pub use blocks::BLOCK_LINES;
 pub use folder::{Folder, Lock, write_atomically};
 pub use held::Held;
 pub use journal::{Journal, Record, read_journal};
 pub use models::{InForce, Models};
-pub use blocks::BLOCK_LINES;
 pub use packed::{pack, unpack};
 pub use rebuild::{Losses, set_aside_index};
 pub use table::{Batch, Key, Table};

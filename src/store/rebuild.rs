@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::folder::{INDEX, JOURNAL};
 use super::blocks::{block_files, current};
+use super::folder::{INDEX, JOURNAL};
 use super::{Block, Lock};
 
 pub struct Losses {

@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Grams, Line, Page};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, DAY_MS};
 
 const SPAN_LINES: u64 = 4096;
-const SPAN_GAP_MS: i64 = 24 * 3_600_000;
+const SPAN_GAP_MS: i64 = DAY_MS;
 
 /// A stretch of time that has lines. Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -164,6 +164,12 @@ impl Engine {
     fn make(&self, rows: &[AlarmRow]) -> Result<Mark> {
         let lines = self.understand(rows)?;
         check_one_event(&lines)?;
+        let (first, last) = (&lines[0], &lines[lines.len() - 1]);
+        let (since, until) = (Some(first.time.millis), Some(last.time.millis.saturating_add(1)));
+        let stored =
+            self.alarms(&Query { stations: vec![first.point.station.clone()], since, until, ..Query::default() })?;
+        let stored: FxHashSet<_> = stored.iter().map(line_key).collect();
+        ensure!(lines.iter().all(|line| stored.contains(&line_key(line))), "those lines are not all stored");
         let event = Event::from_lines(lines).context("those lines make no event")?;
         let triggers: FxHashSet<_> =
             event.alarms.iter().filter(|alarm| alarm.signal().is_trigger()).map(line_key).collect();

@@ -16,14 +16,14 @@ pub use regroup::{Cause, Stretch};
 
 use super::api::{EventRow, Update};
 use super::{Engine, areas};
-use crate::alarm::{Alarm, Time};
+use crate::alarm::{Alarm, DAY_MS, Time};
 use crate::classify::Verdict;
 use crate::event::{Event, EventId};
 use crate::store::{Batch, Key, Table, Words, pack, unpack};
 
 /// Past this many changes at once, consoles do better to ask afresh.
 const MOST_ANNOUNCED: usize = 2000;
-const LONGEST_EVENT_MS: i64 = 24 * 3_600_000;
+const LONGEST_EVENT_MS: i64 = DAY_MS;
 
 /// By time and id.
 const ROWS: Table<EventRow> = Table::new("event");
@@ -125,7 +125,14 @@ impl Body {
 
 impl Engine {
     /// Writes the rows and all that follows from them. `replaced` gives the successors of ids that went.
-    fn record(&self, changes: &[Change], replaced: &[(EventId, EventId)], batch: &mut Batch) -> Result<()> {
+    /// `is_live` is false where a person or an import made the changes.
+    fn record(
+        &self,
+        changes: &[Change],
+        replaced: &[(EventId, EventId)],
+        is_live: bool,
+        batch: &mut Batch,
+    ) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
@@ -157,6 +164,7 @@ impl Engine {
         }
         batch.put(&COUNTS, [], &counts)?;
         self.track_open(changes, batch)?;
+        self.owe_hooks(changes, is_live, batch)?;
         areas::on_events(self, changes, batch)?;
         let changed = changes.iter().filter_map(|change| change.after.as_ref()).map(|(row, _)| row.clone());
         self.announce(match changes.len() > MOST_ANNOUNCED {

@@ -152,7 +152,7 @@ impl Engine {
         }
         old.values().for_each(|(_, body)| body.remove(stretch.station_key, batch));
         let gone = old.into_values().map(|(row, _)| Change { before: Some(row), after: None });
-        self.record(&gone.chain(changes).collect::<Vec<_>>(), &replaced, batch)
+        self.record(&gone.chain(changes).collect::<Vec<_>>(), &replaced, matches!(cause, Cause::Live(_)), batch)
     }
 
     /// Gives those events the verdict that the model, the rules and the corrections now give.

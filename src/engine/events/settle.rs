@@ -4,12 +4,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{BODIES, Change, ROWS, body_key, row_key};
+use crate::alarm::HOUR_MS;
 use crate::engine::{Engine, now_ms};
 use crate::event::{Event, EventId};
 use crate::store::{Batch, Key, Table};
 
 /// A line further ahead than this may have a wrong time, so it closes nothing.
-const BELIEVABLE_MS: i64 = 3_600_000;
+const BELIEVABLE_MS: i64 = HOUR_MS;
 
 /// By station and id.
 const OPEN: Table<Open> = Table::new("event-open");
@@ -88,6 +89,6 @@ impl Engine {
                 changes.push(Change { before: Some(row), after: Some((settled, event)) });
             }
         }
-        self.record(&changes, &[], batch)
+        self.record(&changes, &[], true, batch)
     }
 }

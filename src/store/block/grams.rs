@@ -55,7 +55,8 @@ impl Filters {
         // Sorted points mostly begin as the one before does, and those grams are in already.
         let mut before: [String; 5] = Default::default();
         let mut add = |part: usize, text: &str| {
-            let same = text.floor_char_boundary(text.bytes().zip(before[part].bytes()).take_while(|(a, b)| a == b).count());
+            let same =
+                text.floor_char_boundary(text.bytes().zip(before[part].bytes()).take_while(|(a, b)| a == b).count());
             let overlap = text[..same].char_indices().nth_back(1).map_or(0, |(at, _)| at);
             if same < text.len() {
                 each_gram(&text[overlap..], |gram| _ = self.grams.insert(gram));
@@ -157,7 +158,14 @@ mod tests {
 
     #[test]
     fn every_part_of_a_line_is_found_and_its_page_is_never_skipped() {
-        let texts = ["10kVⅠ段母线电压变化", "10kVⅠ段母线", "10kVⅡ段母线TV断线", "#1主变", "#1主变 101断路器", "滨河一线 Station A"];
+        let texts = [
+            "10kVⅠ段母线电压变化",
+            "10kVⅠ段母线",
+            "10kVⅡ段母线TV断线",
+            "#1主变",
+            "#1主变 101断路器",
+            "滨河一线 Station A",
+        ];
         let points = texts.map(|text| Words { text, status: "动作", station: "城东变" });
         let filter = Filters::default().of(&Page { station_key: "城东", points: points.to_vec(), rows: Vec::new() });
         for words in &points {
