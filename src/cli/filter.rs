@@ -40,7 +40,7 @@ pub struct Filter {
 
 /// The instant that `text` names. A day or a month as an end means its end.
 fn instant(text: &str, zone: Zone, is_end: bool) -> Result<i64> {
-    if let Ok(time) = DateTime::parse_from_rfc3339(text) {
+    if let Ok(time) = DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_str(text, "%FT%R%#z")) {
         return Ok(time.timestamp_millis());
     }
     let now = zone.now().local().naive_local();

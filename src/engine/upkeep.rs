@@ -15,7 +15,7 @@ use crate::store::{Block, Held};
 
 const TICK: Duration = Duration::from_secs(1);
 /// The longest that a line is in sled alone.
-const SEAL_EVERY: Duration = Duration::from_secs(300);
+const SEAL_EVERY: Duration = Duration::from_secs(60);
 
 /// Runs until the engine closes and drops the other end of `stop`.
 fn every_tick(engine: &Weak<Engine>, stop: &Receiver<()>, mut work: impl FnMut(&Arc<Engine>) -> Result<()>) {
