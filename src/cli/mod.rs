@@ -6,6 +6,7 @@ mod classify;
 mod completions;
 pub mod console;
 mod context;
+mod demo;
 mod doctor;
 mod entities;
 mod eval;
@@ -30,6 +31,8 @@ mod restore;
 mod search;
 mod serve;
 mod session;
+mod simulate;
+mod simulate_options;
 mod status;
 mod words;
 
@@ -60,6 +63,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open the console on a simulated city, with a throwaway store
+    Demo(demo::Args),
     /// Print the events in logs, storing nothing
     Classify(classify::Args),
     /// Show how a log is understood, and the config that would mend the rest
@@ -105,6 +110,8 @@ enum Command {
     Rebuild(rebuild::Args),
     /// Write a shift handover, or one fault's report, as Markdown
     Report(report::Args),
+    /// Write a simulated city's alarm log, with known answers
+    Simulate(Box<simulate::Args>),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -133,6 +140,8 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Restore(args) => restore::run(args, context),
         Command::Rebuild(args) => rebuild::run(args, context),
         Command::Report(args) => report::run(args, context),
+        Command::Demo(args) => demo::run(args, context),
+        Command::Simulate(args) => simulate::run(*args, context),
         Command::Completions(args) => completions::run(args, context),
     }
 }

@@ -5,6 +5,7 @@
 
 mod answer;
 mod chance;
+mod demo;
 pub mod dispatch;
 mod grid;
 mod noise;
@@ -21,6 +22,7 @@ mod site;
 mod tests;
 
 pub use answer::{Answer, Found};
+pub use demo::Demo;
 pub use output::{Output, TextEncoding};
 pub use pairing::pair;
 pub use score::{Score, TypeScore};

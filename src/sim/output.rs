@@ -44,9 +44,9 @@ pub enum Output<'a> {
 }
 
 impl Simulation {
-    /// Writes the log to its end, and the answers as JSON Lines. Gives the number of alarm lines.
-    pub fn write(&mut self, mut output: Output, encoding: TextEncoding, answers: &mut dyn Write) -> Result<u64> {
-        let (mut text, mut line, mut count) = (String::new(), String::new(), 0);
+    /// Writes the log to its end, and the answers as JSON Lines.
+    pub fn write(&mut self, mut output: Output, encoding: TextEncoding, answers: &mut dyn Write) -> Result<()> {
+        let (mut text, mut line, mut count) = (String::new(), String::new(), 0_u64);
         while let Some(item) = self.advance() {
             let at_ms = match item {
                 Item::Answer(answer) => {
@@ -81,8 +81,7 @@ impl Simulation {
             out.write_all(&encoding.encode(&text))?;
             out.flush()?;
         }
-        answers.flush()?;
-        Ok(count)
+        Ok(answers.flush()?)
     }
 }
 

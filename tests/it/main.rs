@@ -14,4 +14,5 @@ mod grid;
 mod learning;
 mod manual;
 mod over_ssh;
+mod simulate;
 mod watch;
