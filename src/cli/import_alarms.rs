@@ -4,34 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+pub use super::logs::Args;
 use super::{Context, output};
-use crate::alarm::Zone;
 use crate::engine::api::{Imported, Reading, Reply, Request};
 
 const MOST_REFUSALS_SHOWN: usize = 10;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Logs, or folders of them; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    /// Their encoding, such as gbk [default: the configured source's, or else a guess]
-    #[arg(long)]
-    encoding: Option<String>,
-    /// The zone of times that name none [default: the configured source's, or else this machine's]
-    #[arg(long)]
-    zone: Option<Zone>,
-}
-
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let reading = |path: &PathBuf| {
-        let source = context.config.source_for(path);
-        let mut format = source.format();
-        format.zone = args.zone.unwrap_or(format.zone);
-        Reading {
-            format,
-            encoding: args.encoding.clone().or(source.encoding.map(|encoding| encoding.name().to_owned())),
-        }
+        let source = args.source_for(path, context);
+        Reading { format: source.format(), encoding: source.encoding.map(|encoding| encoding.name().to_owned()) }
     };
     let mut all = Imported::default();
     for files in args.files.chunk_by(|a, b| reading(a) == reading(b)) {
