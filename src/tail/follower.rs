@@ -37,11 +37,14 @@ impl Tail {
     pub fn spawn(self, deliver: impl FnMut(Batch) -> bool + Send + 'static) -> Result<Follower> {
         let (added, arrivals) = bounded(1024);
         let follower = Follower { lexicon: self.lexicon.clone(), left_out: self.left_out.clone(), added };
-        thread::Builder::new().name("tail".into()).spawn(move || self.follow(&arrivals, deliver))?;
+        // The next batch is read while this one is being stored.
+        let (read, batches) = bounded(0);
+        thread::Builder::new().name("tail-deliver".into()).spawn(move || batches.iter().all(deliver))?;
+        thread::Builder::new().name("tail".into()).spawn(move || self.follow(&arrivals, &read))?;
         Ok(follower)
     }
 
-    fn follow(mut self, arrivals: &Receiver<Feed>, mut deliver: impl FnMut(Batch) -> bool) {
+    fn follow(mut self, arrivals: &Receiver<Feed>, read: &Sender<Batch>) {
         let mut watch = Watch::new();
         let mut changed = FxHashSet::default();
         loop {
@@ -60,7 +63,7 @@ impl Tail {
                 }
             }
             changed.clear();
-            if self.poll(now, &mut |folder| watch.cover(folder)).is_some_and(|batch| !deliver(batch)) {
+            if self.poll(now, &mut |folder| watch.cover(folder)).is_some_and(|batch| read.send(batch).is_err()) {
                 return;
             }
             if self.is_busy() {

@@ -37,6 +37,7 @@ pub struct Ledger {
     by_open_line: FxHashMap<u64, u64>,
     by_inode: FxHashMap<u64, u64>,
     unsaved: FxHashSet<u64>,
+    last_id: u64,
 }
 
 impl Ledger {
@@ -61,7 +62,15 @@ impl Ledger {
         self.by_inode.get(&inode).and_then(|&id| Some((id, self.get(id)?)))
     }
 
+    /// Rising, since a store takes keys in order much faster, and from the clock, so that none is used again.
+    pub fn new_id(&mut self) -> u64 {
+        let clock = chrono::Utc::now().timestamp_nanos_opt().unwrap_or_default();
+        self.last_id = clock.cast_unsigned().max(self.last_id + 1);
+        self.last_id
+    }
+
     pub fn put(&mut self, id: u64, checkpoint: Checkpoint) {
+        self.last_id = self.last_id.max(id);
         self.remove(id);
         self.by_key.insert((checkpoint.key(), id));
         self.by_open_line.extend(checkpoint.key_before_open_line().map(|key| (key, id)));

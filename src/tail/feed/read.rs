@@ -65,7 +65,7 @@ impl Feed {
     }
 
     /// `None` when there is nothing to read just now.
-    fn begin(&mut self, path: &Name, now: Instant, ledger: &Ledger) -> io::Result<Option<Open>> {
+    fn begin(&mut self, path: &Name, now: Instant, ledger: &mut Ledger) -> io::Result<Option<Open>> {
         if !self.files.entries.contains_key(path) {
             return Ok(None);
         }
@@ -106,13 +106,14 @@ impl Feed {
             self.status.gap = Some((path.display().to_string(), Utc::now().timestamp_millis()));
             entry.history = 0;
         }
-        let id = continued.unwrap_or_else(rand::random);
         let mut checkpoint = known.cloned().unwrap_or_default();
-        if known.is_none() {
+        let id = continued.unwrap_or_else(|| ledger.new_id());
+        if continued.is_none() {
             checkpoint.overlap_until = if content.is_packed() { u64::MAX } else { stamp.size };
         }
         checkpoint.overlap_until = checkpoint.overlap_until.max(ledger.twins_reach(id, &checkpoint));
-        let is_archive = content.is_packed() && (entry.history > 0 || known.is_none() && entry.member == Member::Named);
+        let is_archive =
+            content.is_packed() && (entry.history > 0 || continued.is_none() && entry.member == Member::Named);
         checkpoint.history_until = checkpoint.history_until.max(if is_archive { u64::MAX } else { entry.history });
         (checkpoint.source, checkpoint.name, checkpoint.stamp) = (self.id, hash_of(path), stamp);
         (entry.checkpoint, entry.read_here, entry.read_size) = (Some(id), true, stamp.size);
