@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, import_alarms, import_grid, import_plans, learning};
+use super::{Context, import_alarms, import_grid, import_plans, import_text, learning};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +14,8 @@ pub struct Args {
 enum What {
     /// Store and classify alarm logs. Lines that are stored already are passed over
     Alarms(import_alarms::Args),
+    /// Store switching orders, outage plans and fault records, linked to the grid's equipment
+    Text(import_text::Args),
     /// Add the site's own handling plans and signal guidance. A file replaces its earlier edition
     Plans(import_plans::Args),
     /// Load a grid model, and say what could not be connected
@@ -26,6 +28,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.what {
         What::Labels(args) => learning::import(args, context),
         What::Alarms(args) => import_alarms::run(args, context),
+        What::Text(args) => import_text::run(args, context),
         What::Plans(args) => import_plans::run(args, context),
         What::Grid(args) => import_grid::run(args, context),
     }

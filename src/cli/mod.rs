@@ -20,8 +20,10 @@ mod import;
 mod import_alarms;
 mod import_grid;
 mod import_plans;
+mod import_text;
 mod label;
 mod learning;
+mod links;
 mod logs;
 mod model;
 pub mod output;
@@ -74,6 +76,8 @@ enum Command {
     /// Train and score the models that find entities
     #[command(subcommand)]
     Entities(entities::Args),
+    /// List the names in imported text that could not be linked for certain, or settle one
+    Links(links::Args),
     /// Discover the terms and names in a site's text that the dictionary lacks
     Words(words::Args),
     /// Run the engine with no screen, for systemd
@@ -122,6 +126,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Doctor(args) => doctor::run(args, context),
         Command::Extract(args) => extract::run(args, context),
         Command::Words(args) => words::run(args, context),
+        Command::Links(args) => links::run(args, context),
         Command::Entities(args) => entities::run(args, context),
         Command::Serve(args) => serve::run(args, context),
         Command::Import(args) => import::run(args, context),

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::api::{ActId, Stamp};
+use super::dispatch::DispatchAct;
 use super::edition::Built;
 use super::events::Handled;
 use super::graph::{GraphAct, SharedGraph};
@@ -17,6 +18,7 @@ use super::shelves::Shelving;
 use super::{Change, Engine, learning};
 use crate::alarm::{Alarm, Lexicon};
 use crate::event::{EventType, Topology};
+use crate::graph::dispatch::Dispatch;
 use crate::graph::plans::Plans;
 use crate::store::{Batch, Models};
 
@@ -24,6 +26,7 @@ use crate::store::{Batch, Models};
 #[derive(Default)]
 pub struct Areas {
     pub(super) plans: Built<Plans>,
+    pub(super) dispatch: Built<Dispatch>,
     pub graph: SharedGraph,
     pub health: super::health::State,
     pub paging: super::paging::State,
@@ -38,6 +41,7 @@ pub enum Act {
     Handle(Handled),
     Shelve(Shelving),
     Plans(Books),
+    Dispatch(DispatchAct),
     Graph(GraphAct),
     Learn(learning::Act),
 }
@@ -46,7 +50,7 @@ impl Act {
     /// The key of the phrase that names it, if it can be undone.
     pub fn undo_phrase(&self) -> Option<&str> {
         match self {
-            Self::Undo(_) | Self::Plans(_) => None,
+            Self::Undo(_) | Self::Plans(_) | Self::Dispatch(_) => None,
             Self::Learn(act) => act.phrase(),
             Self::Handle(handled) => handled.phrase(),
             Self::Shelve(shelving) => Some(shelving.phrase()),
@@ -63,6 +67,7 @@ pub fn apply(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> Re
         Act::Handle(handled) => handled.apply(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.apply(engine, stamp, batch),
         Act::Plans(books) => books.apply(batch),
+        Act::Dispatch(act) => act.apply(engine, batch),
         Act::Graph(act) => act.apply(engine, stamp, batch),
     }
 }

@@ -9,6 +9,7 @@ pub mod api;
 mod acts;
 mod areas;
 mod call;
+mod dispatch;
 mod edition;
 mod events;
 mod graph;

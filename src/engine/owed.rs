@@ -30,7 +30,7 @@ impl Engine {
             let is_revised = !row.provisional && told.is_some_and(|told| told != row.verdict.kind);
             if is_news || is_revised {
                 let nth = batch.scan(&OWED, &key)?.last().map_or(0, |(key, _)| Key::last_number(key) + 1);
-                batch.put(&OWED, key.clone().number(nth), &(id, event_json(row, event)?))?;
+                batch.put(&OWED, key.clone().number(nth), &(id, event_json(self, row, event)?))?;
                 if row.provisional {
                     batch.put(&TOLD, key, &row.verdict.kind)?;
                 }

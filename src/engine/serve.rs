@@ -21,7 +21,7 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::Monitor { stations } => Reply::Monitor(Box::new(engine.monitor(stations)?)),
         Request::Events(query) => in_pieces(call, Reply::Events, |give| engine.each_event(&query, give))?,
         Request::EventsJson(query) => in_pieces(call, Reply::EventsJson, |give| {
-            engine.each_event(&query, |row| give((row.cursor(), event_json(&row, &engine.whole(&row)?)?)))
+            engine.each_event(&query, |row| give((row.cursor(), event_json(engine, &row, &engine.whole(&row)?)?)))
         })?,
         Request::Event(id) => Reply::Event(Box::new(engine.detail(id)?)),
         Request::Search { query, context } => {
@@ -44,6 +44,9 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::ImportAlarms(reading) => Reply::Imported(engine.import_alarms(call, &reading)?),
         Request::ImportPlans => Reply::PlansImported(engine.import_plans(call)?),
         Request::Learn(request) => super::learning::serve(engine, call, request)?,
+        Request::ImportText(zone) => Reply::TextImported(engine.import_text(call, zone)?),
+        Request::Doubts => Reply::Doubts(engine.doubts()?),
+        Request::Settle { name, meant } => Reply::Doubts(engine.settle_link(call, name, meant)?),
         Request::Backup => engine.backup(call).map(|()| Reply::Done)?,
     })
 }

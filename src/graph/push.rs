@@ -58,7 +58,7 @@ impl From<String> for Line {
 }
 
 pub(super) fn minute(time: Time) -> String {
-    time.local().format("%Y-%m-%d %H:%M").to_string()
+    if time.is_known() { time.local().format("%Y-%m-%d %H:%M").to_string() } else { "?".to_owned() }
 }
 
 /// To the kilowatt, without trailing zeros.

@@ -8,6 +8,7 @@ mod aiml;
 mod classify;
 mod cli;
 mod console;
+mod dispatch;
 mod docs;
 mod engine;
 mod grid;

@@ -36,3 +36,13 @@ pub struct Doubt {
     pub place: String,
     pub text: String,
 }
+
+/// The imported record behind an opening.
+#[derive(Serialize)]
+pub struct Explanation {
+    /// `order` or `outage`.
+    pub kind: &'static str,
+    pub text: String,
+    /// Its file and line.
+    pub source: String,
+}

@@ -12,7 +12,7 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 
-pub use dispatch::{Doubt, PlansImported, TextImported};
+pub use dispatch::{Doubt, Explanation, PlansImported, TextImported};
 pub use graph::{GraphReply, GraphRequest};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
@@ -75,6 +75,12 @@ pub enum Request {
     ImportAlarms(Reading),
     /// [`Reply::PlansImported`]. The client streams the files.
     ImportPlans,
+    /// [`Reply::TextImported`]. The client streams the files, whose times are in that zone.
+    ImportText(crate::alarm::Zone),
+    /// [`Reply::Doubts`].
+    Doubts,
+    /// [`Reply::Doubts`], those that are left. With no `meant`, the name is of something that the graph lacks.
+    Settle { name: String, meant: Option<String> },
     /// [`Reply::Done`]. The engine streams the archive.
     Backup,
     /// [`Reply::Learned`], unless it says otherwise.
@@ -92,7 +98,8 @@ impl Request {
             Self::EventsJson(_) | Self::Types | Self::Stations => Access::Look,
             Self::Health | Self::StillOut | Self::Related(_) | Self::Report { .. } => Access::Look,
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
-            Self::ImportPlans => Access::Operate,
+            Self::Doubts => Access::Look,
+            Self::ImportPlans | Self::ImportText(_) | Self::Settle { .. } => Access::Operate,
             Self::Graph(request) => request.needs(),
             Self::Learn(learn) => learn.needs(),
             Self::Follow(_) | Self::Backup => Access::Own,
@@ -130,6 +137,8 @@ pub enum Reply {
     },
     Imported(Imported),
     PlansImported(PlansImported),
+    TextImported(TextImported),
+    Doubts(Vec<Doubt>),
     Learned(Box<Learned>),
 }
 

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::classify::EventJson;
-use crate::engine::api::{EventRow, Flag, Stamp};
+use crate::engine::Engine;
+use crate::engine::api::{EventRow, Explanation, Flag, Stamp};
 use crate::event::{Event, EventType};
 
 #[derive(Serialize)]
@@ -17,6 +18,7 @@ struct Stored<'a> {
     conflict: bool,
     flag: Option<Flag>,
     notes: Vec<Signed<'a>>,
+    explained_by: Option<Explanation>,
 }
 
 #[derive(Serialize)]
@@ -34,7 +36,7 @@ fn signed(Stamp { who, when, .. }: &Stamp) -> Signed<'_> {
     Signed { kind: None, text: None, user: &who.user, operator: who.operator.as_deref(), time: when.rfc3339() }
 }
 
-pub fn event_json(row: &EventRow, event: &Event) -> Result<String> {
+pub fn event_json(engine: &Engine, row: &EventRow, event: &Event) -> Result<String> {
     let handling = &row.handling;
     let notes = handling.trail.iter().filter(|note| note.text.is_some());
     Ok(serde_json::to_string(&Stored {
@@ -48,6 +50,7 @@ pub fn event_json(row: &EventRow, event: &Event) -> Result<String> {
             .collect(),
         conflict: handling.in_conflict(),
         flag: handling.flag,
+        explained_by: engine.explanation(row)?,
         notes: notes.map(|note| Signed { text: note.text.as_deref(), ..signed(&note.stamp) }).collect(),
     })?)
 }

@@ -54,6 +54,7 @@ impl GraphAct {
         match self {
             Self::Import(model) => {
                 let applied = engine.edit_graph(batch, |graph| graph.import(model))?;
+                engine.relink(batch)?;
                 batch.put(&IMPORTED, [], &(fingerprint(model)?, applied))
             }
             Self::Tick { case, step, done, before } => engine.edit_graph(batch, |graph| {

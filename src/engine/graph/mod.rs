@@ -10,7 +10,7 @@ use anyhow::Result;
 pub use acts::GraphAct;
 pub use held::SharedGraph;
 
-use super::api::{GraphReply, GraphRequest, Reply};
+use super::api::{Explanation, GraphReply, GraphRequest, Reply};
 use super::{Call, Change, Engine};
 use crate::alarm::Alarm;
 use crate::event::EventId;
@@ -47,7 +47,11 @@ impl Engine {
         let Some(row) = self.event_row(event)? else { return Ok(None) };
         let phrases = Phrases::load(&self.assets, lang)?;
         let plan = self.plans()?.plan(&row.verdict.kind, &row.station, &row.equipment, &phrases);
-        Ok(self.graph()?.push(row.id, &plan, &phrases))
+        let explained = self.explanation(&row)?.map(|Explanation { kind, text, source }| {
+            phrases.fill(&format!("explained.{kind}"), &[("text", &text), ("source", &source)])
+        });
+        let push = self.graph()?.push(row.id, &plan, &phrases);
+        Ok(push.map(|push| Push { summary: explained.into_iter().chain(push.summary).collect(), ..push }))
     }
 
     pub(super) fn graph_alarms(&self, alarms: &[Alarm], batch: &mut Batch) -> Result<()> {

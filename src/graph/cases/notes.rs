@@ -128,7 +128,8 @@ impl Graph {
         phenomena.sort_unstable();
         let case = Case { alerts: true, phenomena, source, ..Case::unlogged(id, time, kind, station, equipment) };
         let event = self.nearest(&case, |other| other.logged && other.alerts && other.source.is_none());
-        let case = Case { closing: Some(closing), ..case };
+        let says_anything = !closing.cause.is_empty() || !closing.handling.is_empty();
+        let case = Case { closing: says_anything.then_some(closing), ..case };
         if event.is_none() {
             self.cases.put(Case { closing: None, ..case.clone() });
         }

@@ -177,8 +177,8 @@ impl Graph {
         let id = self.ensure(Kind::Document, &format!("{:016x}", record.id), None);
         self.edit(id).name.clone_from(&record.text);
         let [from, to] = [record.from, record.to].map(|time| time.and_then(Time::rfc3339).unwrap_or_default());
-        let (source, phenomena);
-        source = format!("{}:{}", record.source, record.line);
+        let source = record.place();
+        let phenomena;
         let facts: Vec<(&str, &String)> = match &record.fact {
             Fact::Order { operation, from_state, to_state } => {
                 vec![("operation", operation), ("from-state", from_state), ("to-state", to_state)]

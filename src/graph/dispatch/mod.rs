@@ -111,6 +111,11 @@ fn keys(station: &str, name: &str) -> (String, String) {
 }
 
 impl Record {
+    /// Its file and line.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.source, self.line)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &Named> {
         self.equipment.iter().chain(&self.mentioned)
     }
