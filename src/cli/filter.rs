@@ -10,8 +10,9 @@ use crate::engine::api::{Query, Reply, Request};
 use crate::event::EventType;
 use crate::text::Period;
 
+// When and where.
 #[derive(clap::Args)]
-pub struct Filter {
+pub struct Extent {
     /// From this time on: 2024-03-05, "2024-03-05 08:00", yesterday, 上个月, 3d
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
@@ -21,6 +22,12 @@ pub struct Filter {
     /// Only this station, in any spelling; may be repeated
     #[arg(long, value_name = "NAME")]
     station: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Filter {
+    #[command(flatten)]
+    extent: Extent,
     /// Only this equipment: part of its name, or a breaker's number
     #[arg(long, value_name = "NAME")]
     equipment: Option<String>,
@@ -64,33 +71,29 @@ pub fn event_type(name: &str, client: &Client, context: &Context) -> Result<Even
     named.with_context(|| format!("there is no event type {name}; the types are {}", ids()))
 }
 
-/// `--since` and `--until`, as instants.
-pub fn period(since: Option<String>, until: Option<String>, context: &Context) -> Result<(Option<i64>, Option<i64>)> {
-    let zone = context.config.zone();
-    let since = since.map(|text| instant(&text, zone, false)).transpose()?;
-    let until = until.map(|text| instant(&text, zone, true)).transpose()?;
-    ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since is later than --until");
-    Ok((since, until))
-}
-
-pub fn warn_of_unknown(stations: &[String], client: &Client, context: &Context) -> Result<()> {
-    if !stations.is_empty()
-        && let Reply::Stations(known) = client.call(Request::Stations)?
-    {
-        let known: Vec<String> = known.iter().map(|name| station_key(name)).collect();
-        for name in stations.iter().filter(|name| !known.contains(&station_key(name))) {
-            output::warn(context.phrases()?.fill("filter.no-station", &[("name", name)]));
+impl Extent {
+    pub fn query(self, client: &Client, context: &Context) -> Result<Query> {
+        let zone = context.config.zone();
+        let since = self.since.map(|text| instant(&text, zone, false)).transpose()?;
+        let until = self.until.map(|text| instant(&text, zone, true)).transpose()?;
+        ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since is later than --until");
+        if !self.station.is_empty()
+            && let Reply::Stations(known) = client.call(Request::Stations)?
+        {
+            let known: Vec<String> = known.iter().map(|name| station_key(name)).collect();
+            for name in self.station.iter().filter(|name| !known.contains(&station_key(name))) {
+                output::warn(context.phrases()?.fill("filter.no-station", &[("name", name)]));
+            }
         }
+        Ok(Query { since, until, stations: self.station, ..Query::default() })
     }
-    Ok(())
 }
 
 impl Filter {
     pub fn query(self, text: Option<String>, client: &Client, context: &Context) -> Result<Query> {
-        let (since, until) = period(self.since, self.until, context)?;
-        warn_of_unknown(&self.station, client, context)?;
+        let extent = self.extent.query(client, context)?;
         let types = self.types.iter().map(|name| event_type(name, client, context)).collect::<Result<_>>()?;
-        let Self { station: stations, equipment, faults, newest_first, limit, .. } = self;
-        Ok(Query { since, until, stations, equipment, types, text, faults, newest_first, limit, ..Query::default() })
+        let Self { equipment, faults, newest_first, limit, .. } = self;
+        Ok(Query { equipment, types, text, faults, newest_first, limit, ..extent })
     }
 }

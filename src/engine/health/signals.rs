@@ -15,7 +15,8 @@ const MARKS: Table<Mark> = Table::new("signal");
 /// A log whose texts are nearly all different must not fill the memory with ordinary alarms.
 const MOST_MARKS: usize = 100_000;
 
-/// The links that carry a station's alarms, as against those inside it or its time signal.
+const UNITS: [&str; 10] = ["A", "kA", "V", "kV", "MW", "Mvar", "Hz", "%", "℃", "度"];
+/// Words of a link inside a station, or of its time signal, and not of the one that carries its alarms.
 const NOT_THE_STATIONS_LINK: [&str; 9] = ["goose", "sv", "对时", "时钟", "保护", "装置", "gps", "clock", "sync"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -131,15 +132,13 @@ impl Signals {
         let role = role_of(point);
         let is_alarm = matches!(signal.level, Level::Abnormal | Level::Limit);
         let is_on = signal.state == State::On;
-        // A reset may be of a lower level than its alarm, and so is always looked up.
-        if is_on && (signal.under_test || !is_vital(role) && !is_alarm) {
+        // The reset of a limit may not say what it resets.
+        let may_be_reset = !is_on && matches!(role, Role::Notice | Role::Unknown);
+        if is_on && signal.under_test || !is_alarm && !may_be_reset {
             return Ok(());
         }
-        // The text of a limit has the reading in it.
-        let key = match role {
-            Role::Limit => key_of(&[&point.station_key, &signal.bay.key, &signal.bay.breaker, &signal.wording]),
-            _ => key_of(&[&point.station_key, &point.text]),
-        };
+        let (before, after) = around_reading(&point.text);
+        let key = key_of(&[&point.station_key, before, after]);
         let is_full = self.0.len() >= MOST_MARKS;
         let old = match self.0.get(&key) {
             Some(old) if !supersedes(millis, old.millis, now) => return Ok(()),
@@ -166,6 +165,20 @@ impl Signals {
     }
 }
 
+/// The text either side of the measured value in it, which differs between an alarm and its reset.
+fn around_reading(text: &str) -> (&str, &str) {
+    let after = &text[text.bytes().rposition(|byte| byte.is_ascii_digit()).map_or(text.len(), |last| last + 1)..];
+    let before = text[..text.len() - after.len()].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let number = text[before.len()..text.len() - after.len()].trim_start_matches('.');
+    let has_unit =
+        UNITS.contains(&after.trim_matches([' ', ')', '）'])) && !before.ends_with(|c: char| c.is_ascii_alphabetic());
+    // 10.5kV母线 names a voltage level.
+    let is_reading = number.contains('.') && !after.starts_with("kV")
+        || has_unit
+        || before.trim_end().ends_with(['值', '=', ':', '：']) && after.is_empty();
+    if is_reading { (before.trim_end_matches('-'), after) } else { (text, "") }
+}
+
 /// Only the loss of the whole station's link counts as `Communication` here.
 fn role_of(point: &Point) -> Role {
     let signal = &point.signal;
@@ -188,6 +201,30 @@ impl Raised {
             on: true,
             since: alarm.time,
             earlier_ms,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::around_reading;
+
+    #[test]
+    fn readings_do_not_tell_signals_apart_and_other_numbers_do() {
+        for (a, b) in [
+            ("313A相电流值401.749", "313A相电流值338"),
+            ("母线电压38.8kV", "母线电压36kV"),
+            ("有功(-5.2)越限", "有功(3.0)越限"),
+        ] {
+            assert_eq!(around_reading(a), around_reading(b));
+        }
+        for (a, b) in [
+            ("#1主变油温85.5", "#2主变油温85.5"),
+            ("35kV.318开关", "35kV.319开关"),
+            ("TCS CB124A", "TCS CB125A"),
+            ("6.3kV母线接地", "10.5kV母线接地"),
+        ] {
+            assert_ne!(around_reading(a), around_reading(b));
         }
     }
 }
