@@ -75,6 +75,11 @@ pub trait Pane {
     /// The actions for the footer, most useful first.
     fn hints(&self) -> Vec<Action>;
 
+    /// The phrase key of a better name for an action here than the key table's.
+    fn hint_name(&self, _action: Action) -> Option<&'static str> {
+        None
+    }
+
     /// The phrase key of a sentence for the footer, in place of the hints.
     fn advice(&self) -> Option<&'static str> {
         None

@@ -28,10 +28,11 @@ const NEWS_SLICE: Duration = Duration::from_millis(10);
 /// Runs the console until it is quit, following `follow` and the configured sources.
 pub fn run(setup: Setup, follow: Vec<PathBuf>, lang: Lang) -> Result<()> {
     Terminal::require()?;
-    let mut state = State::new(&setup.config, &setup.assets, lang, Zone::Local.now())?;
+    let zone = setup.config.zone();
+    let mut state = State::new(&setup.config, &setup.assets, lang, zone.now())?;
     state.settings.operator = setup.operator.clone();
     let (client, updates) = Client::console(setup, follow)?;
-    let outcome = Console::new(state, client.clone(), updates).and_then(Console::run);
+    let outcome = Console::new(state, zone, client.clone(), updates).and_then(Console::run);
     client.close();
     outcome
 }
@@ -40,6 +41,8 @@ struct Console {
     terminal: Terminal,
     events: Receiver<TerminalEvent>,
     state: State,
+    /// The logs' own, so that the clock agrees with the times beside it.
+    zone: Zone,
     client: Client,
     updates: Receiver<Update>,
     calls: Calls,
@@ -50,11 +53,11 @@ struct Console {
 }
 
 impl Console {
-    fn new(state: State, client: Client, updates: Receiver<Update>) -> Result<Self> {
+    fn new(state: State, zone: Zone, client: Client, updates: Receiver<Update>) -> Result<Self> {
         let (sender, events) = bounded(1024);
         let terminal = Terminal::open(sender, state.settings.mouse)?;
         let (calls, pace) = (Calls::new(), Pace::new(Instant::now()));
-        Ok(Self { terminal, events, state, client, updates, calls, pace, last_click: None, leaving: None })
+        Ok(Self { terminal, events, state, zone, client, updates, calls, pace, last_click: None, leaving: None })
     }
 
     fn run(mut self) -> Result<()> {
@@ -101,7 +104,7 @@ impl Console {
                 recv(self.calls.answers) -> answer => self.on_answer(answer?)?,
                 recv(at(*next_tick)) -> _ => {
                     *next_tick = Instant::now() + TICK;
-                    self.step(Message::Tick(Zone::Local.now()))?;
+                    self.step(Message::Tick(self.zone.now()))?;
                 }
                 recv(updates) -> first => {
                     let Ok(first) = first else { bail!("the link to the engine has ended") };

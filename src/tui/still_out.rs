@@ -10,6 +10,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::draw::{Canvas, Column, Cursor, Row, Table, cut_bottom, cut_right, style, text};
+use super::event::type_name;
 use super::history;
 use super::keys::Action;
 use super::pane::{Context, Input, Pane, PaneId};
@@ -67,24 +68,27 @@ impl StillOut {
         id.into_iter().for_each(|id| cx.ask("chain", Request::Related(id)));
     }
 
-    fn row(&self, place: &Place, watch: &Watch, phrases: &Phrases) -> Row<'static> {
+    fn row(&self, place: &Place, width: u16, watch: &Watch, phrases: &Phrases) -> Row<'static> {
         let out = &place.out;
         let event = place.event().and_then(|id| self.event(id, watch));
         if let Some(event) = event.filter(|_| place.related.is_some()) {
             let station = if event.station_key == out.station_key { "" } else { &event.station };
-            let (time, what) = (text::when(event.time, watch.now), format!("↳ {}", event.equipment));
-            let cells = ["", "", &time, station, &what, event.verdict.kind.name(phrases), ""];
+            let (time, what) = (text::when_briefly(event.time, watch.now), format!("↳ {}", event.equipment));
+            let cells = ["", "", &time, station, &what, type_name(&event.verdict.kind, width, phrases), ""];
             return Row::new(cells.map(str::to_owned)).style(style::FAINT);
         }
+        let what = match &out.what {
+            Trouble::Tripped(kind) => type_name(kind, width, phrases),
+            other => other.name(phrases),
+        };
         let (mark, look) = match &out.what {
             _ if event.is_some_and(EventRow::is_new) => ("!", style::URGENT),
             Trouble::Warning(_) => ("~", style::WARNING),
             _ => ("*", style::FAULT),
         };
         let (lasted, since) =
-            (text::lasted(watch.now.millis - out.since.millis, phrases), text::when(out.since, watch.now));
-        let cells =
-            [mark, &lasted, &since, &out.station, &out.equipment, out.what.name(phrases), &out.breakers.join(",")];
+            (text::lasted(watch.now.millis - out.since.millis, phrases), text::when_briefly(out.since, watch.now));
+        let cells = [mark, &lasted, &since, &out.station, &out.equipment, what, &out.breakers.join(",")];
         Row::new(cells.map(str::to_owned)).style(look)
     }
 }
@@ -135,11 +139,12 @@ impl Pane for StillOut {
         if is_screen {
             canvas.footnote(area, Line::styled(canvas.say("still-out.clears"), style::FAINT));
         }
-        let (columns, header) = (&[Fit, Number, Fit, Text, Text, Fill, Text], is_screen.then_some("still-out.columns"));
+        let (columns, header) =
+            (&[Fit, Number, Number, Text, Text, Fit, Fill], is_screen.then_some("still-out.columns"));
         let table =
             Table { name: "still-out", columns, header, len, cursor: is_screen.then_some(&self.cursor), focused: true };
         let (watch, phrases) = (canvas.watch, canvas.phrases);
-        canvas.table(inside, &table, |index| self.row(&self.places[index], watch, phrases));
+        canvas.table(inside, &table, |index| self.row(&self.places[index], inside.width, watch, phrases));
     }
 
     fn hints(&self) -> Vec<Action> {

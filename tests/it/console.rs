@@ -36,7 +36,7 @@ pub fn watching(site: &Site, options: &[&str]) -> Terminal {
 pub fn with_a_fault(site: &Site) -> Terminal {
     let mut console = watching(site, &[]);
     log(site, &FAILED_RECLOSE);
-    console.shows("1 unacknowledged").shows("reclose failed").shows("+1.260");
+    console.shows("1 unacknowledged").shows("reclose failed").shows("lines: 6");
     console
 }
 
@@ -78,7 +78,7 @@ fn two_consoles_see_each_other_and_one_takes_over() {
     second.shows("1 个故障未确认").shows("重合不成功").send("a");
     first.shows("No unacknowledged faults").send("q").child.wait().unwrap();
     log(&site, &[(0, "望江变 #1主变本体重瓦斯出口 动作"), (50, "望江变 #1主变101开关 分闸")]);
-    second.shows("1 个故障未确认 · 望江变");
+    second.shows("1 个故障未确认 · 主变本体重瓦斯 · 望江变");
 }
 
 #[test]

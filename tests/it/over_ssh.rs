@@ -111,7 +111,7 @@ fn escape_codes_in_a_log_never_reach_the_terminal() {
     let mut console = watching(&site, &[]);
     log(&site, &[(0, "城东变 装置\x1b]0;owned\x07异常 告警")]);
     console.shows("owned");
-    assert_eq!(console.seen().count("\x1b]0;") + console.seen().count("\x07"), 0);
+    assert_eq!(["\x1b]0;", "\x07"].map(|code| console.seen().count(code)), [0, 0]);
     let printed = site.run(&["search", "owned"]);
     assert!(printed.contains("owned") && !printed.contains(['\x1b', '\x07']), "{printed:?}");
 }

@@ -15,6 +15,8 @@ use crate::tui::keys::{Action, Keymap};
 use crate::tui::pane::PaneId;
 use crate::tui::watch::Watch;
 
+pub const HEADER_ROWS: u16 = 2;
+
 /// What a click or the wheel at some place means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spot {
@@ -139,11 +141,13 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// A panel in the middle of the screen, over whatever is there, with this much room inside if the screen allows.
+    /// A panel over the middle of the screen, with this much room inside if it can have it. It leaves the header in
+    /// view, since a new fault must show even now.
     pub fn popup<'l>(&mut self, width: u16, height: u16, title: impl Into<Line<'l>>) -> Rect {
-        let screen = self.area();
+        let mut screen = self.area();
+        cut_top(&mut screen, HEADER_ROWS);
         let (width, height) = (width.saturating_add(4).min(screen.width), height.saturating_add(2).min(screen.height));
-        let area = Rect::new((screen.width - width) / 2, (screen.height - height) / 2, width, height);
+        let area = Rect::new((screen.width - width) / 2, screen.y + (screen.height - height) / 2, width, height);
         self.frame.spots.clear();
         self.spot(screen, Spot::Key(Action::Back));
         self.spot(area, Spot::List("popup", None));

@@ -9,7 +9,7 @@ pub mod style;
 mod table;
 pub mod text;
 
-pub use canvas::{Canvas, Frame, Spot, cut_bottom, cut_left, cut_right, cut_top};
+pub use canvas::{Canvas, Frame, HEADER_ROWS, Spot, cut_bottom, cut_left, cut_right, cut_top};
 pub use cursor::Cursor;
 pub use field::{Edit, Field};
 pub use table::{Column, Row, Table};

@@ -52,7 +52,7 @@ impl Canvas<'_> {
     pub fn table<'r>(&mut self, mut area: Rect, table: &Table, row: impl Fn(usize) -> Row<'r>) {
         self.spot(area, Spot::List(table.name, None));
         let phrases = self.phrases;
-        let header = table.header.filter(|_| area.height > 2).map(|key| Row::new(phrases.get(key).split('|')));
+        let header = table.header.filter(|_| area.height > 1).map(|key| Row::new(phrases.get(key).split('|')));
         let header_area = cut_top(&mut area, u16::from(header.is_some()));
         let window = table.cursor.unwrap_or(&Cursor::default()).window(table.len, area.height);
         let rows: Vec<Row> = window.clone().map(row).collect();
@@ -106,7 +106,7 @@ impl Canvas<'_> {
         let size = (window.len() * height / len).max(1);
         let start = (window.start * (height - size)).div_ceil(len - window.len());
         for y in (area.y..area.bottom()).skip(start).take(size) {
-            self.line(Rect::new(area.right(), y, 1, 1), "█");
+            self.line(Rect::new(area.right(), y, 1, 1), "┃");
         }
     }
 }

@@ -33,6 +33,12 @@ pub fn start_of(text: &str, cells: usize) -> &str {
     text
 }
 
+/// `text`, cut to `cells` with an ellipsis if it is longer.
+pub fn shorten(text: &str, cells: usize) -> String {
+    let start = start_of(text, cells);
+    if start.len() < text.len() { format!("{start}…") } else { text.to_owned() }
+}
+
 /// Breaks after spaces and between Chinese characters, and inside a word only if it is longer than a row.
 pub fn wrap(line: &Line, cells: u16) -> Vec<Line<'static>> {
     let cells = usize::from(cells.max(2));
@@ -103,19 +109,27 @@ pub fn mark<'t>(text: &'t str, needles: &[String], look: Style) -> Vec<Span<'t>>
     spans
 }
 
-/// The time of day, with as much of the date as differs from `now`.
+/// The time of day, with as much of the date as is needed to tell it from `now`.
 pub fn when(time: Time, now: Time) -> String {
-    use chrono::Datelike;
+    dated(time, now, ["%H:%M:%S", "%m-%d %H:%M:%S", "%Y-%m-%d %H:%M:%S"])
+}
+
+/// The same, with seconds only for today.
+pub fn when_briefly(time: Time, now: Time) -> String {
+    dated(time, now, ["%H:%M:%S", "%m-%d %H:%M", "%Y-%m-%d %H:%M"])
+}
+
+fn dated(time: Time, now: Time, [today, lately, long_ago]: [&str; 3]) -> String {
     if !time.is_known() {
         return "--:--:--".to_owned();
     }
-    let (then, today) = (time.local(), Time { millis: now.millis, ..time }.local());
-    let pattern = match then.date_naive() == today.date_naive() {
-        true => "%H:%M:%S",
-        false if then.year() == today.year() => "%m-%d %H:%M:%S",
-        false => "%y-%m-%d %H:%M:%S",
-    };
-    then.format(pattern).to_string()
+    let pattern =
+        match (Time { millis: now.millis, ..time }.local().date_naive() - time.local().date_naive()).num_days() {
+            0 => today,
+            1..180 => lately,
+            _ => long_ago,
+        };
+    time.local().format(pattern).to_string()
 }
 
 /// A length of time in whole minutes or more, so that a running timer does not keep an idle line busy.

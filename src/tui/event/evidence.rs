@@ -78,7 +78,8 @@ pub(super) fn rules(detail: &EventDetail, phrases: &Phrases) -> Vec<Span<'static
             (false, true) => ('✗', style::URGENT),
             (false, false) => ('-', style::FAINT),
         };
-        Span::styled(format!("{mark}{}  ", phrases.get(&signal.signal)), look)
+        // No-break spaces keep each name on one row.
+        Span::styled(format!("{mark}{}  ", phrases.get(&signal.signal).replace(' ', "\u{a0}")), look)
     });
     dissent.map(|words| Span::styled(words, style::WARNING)).into_iter().chain(signals).collect()
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use ratatui::layout::Rect;
 
-pub use row::{deed, list, title};
+pub use row::{deed, list, title, type_name};
 
 use super::draw::{Canvas, Cursor};
 use super::handling;
@@ -143,18 +143,31 @@ impl Pane for EventPane {
         render::render(self, area, canvas);
     }
 
+    fn height(&self, width: u16, canvas: &Canvas) -> u16 {
+        render::height(self, width, canvas)
+    }
+
+    fn hint_name(&self, action: Action) -> Option<&'static str> {
+        match action {
+            Action::NextPane => Some("hint.to-push"),
+            Action::Enter => Some("hint.around"),
+            _ => None,
+        }
+    }
+
     fn scopes(&self) -> &'static [Scope] {
         &[Scope::Lines]
     }
 
     fn hints(&self) -> Vec<Action> {
         use Action::*;
-        match self.picked.is_empty() {
-            true => {
-                vec![Back, Acknowledge, Verify, Correct, Replay, NextPane, Copy, Note, Mark, Equipment, Pick, Merge]
-            }
-            false => vec![Pick, Split, Back],
+        if !self.picked.is_empty() {
+            return vec![Pick, Split, Back];
         }
+        let is_fault = self.event.as_ref().is_some_and(|event| event.verdict.alerts);
+        let hints =
+            [Back, Acknowledge, Verify, Correct, NextPane, Replay, Copy, Note, Mark, Equipment, Pick, Merge, Enter];
+        hints.into_iter().filter(|&action| is_fault || action != NextPane).collect()
     }
 
     fn selected<'a>(&'a self, _: &'a Watch) -> Option<&'a EventRow> {

@@ -27,7 +27,9 @@ pub(super) fn render(pane: &EventPane, area: Rect, canvas: &mut Canvas) {
         let inside = canvas.panel(area, phrases.get("event"), true);
         return canvas.notice(inside, &canvas.say(if pane.wanted.is_some() { "loading" } else { "event.none" }));
     };
-    let title = format!("{} · {} {}", row::title(event), event.verdict.kind.name(phrases), row::confidence(event));
+    let verdict = format!(" · {} {}", event.verdict.kind.name(phrases), row::confidence(event));
+    let (name, room) = (row::title(event), usize::from(area.width).saturating_sub(text::width(&verdict) + 4));
+    let title = text::shorten(&name, room) + &verdict;
     let look = if event.is_new() { style::URGENT } else { style::PLAIN };
     let mut inside = canvas.panel(area, Line::styled(title.trim_end(), look), true);
     canvas.spot(area, Spot::List("lines", None));
@@ -64,13 +66,26 @@ pub(super) fn render(pane: &EventPane, area: Rect, canvas: &mut Canvas) {
     lines(pane, detail, inside, shown, roomy, canvas);
 }
 
+/// The rows that would show all of it.
+pub(super) fn height(pane: &EventPane, width: u16, canvas: &Canvas) -> u16 {
+    let Some(detail) = &pane.detail else { return 0 };
+    let rows = detail.alarms.len() + below(pane, detail, width.saturating_sub(4), true, canvas).len();
+    rows.min(1000) as u16 + Timing::new(&detail.alarms, canvas.phrases).height() + 8
+}
+
 fn padded(area: Rect) -> Rect {
     area.inner(Margin::new(1, 0))
 }
 
-fn lines(pane: &EventPane, detail: &EventDetail, area: Rect, len: usize, roomy: bool, canvas: &mut Canvas) {
+fn lines<'d>(pane: &EventPane, detail: &'d EventDetail, area: Rect, len: usize, roomy: bool, canvas: &mut Canvas) {
     let heaviest = detail.weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     let origin = timing::origin(&detail.alarms);
+    // The title names the equipment, and it is the end of a line that says what happened.
+    let is_tight = detail.alarms.iter().any(|alarm| text::width(&alarm.text) + 21 > usize::from(area.width));
+    let brief = |signal: &'d str| match signal.strip_prefix(&detail.row.equipment).map(str::trim) {
+        Some(rest) if is_tight && !rest.is_empty() => rest,
+        _ => signal,
+    };
     let columns = &[Column::Fit, Column::Number, Column::Text, Column::Text, Column::Fit];
     let header = roomy.then_some("event.columns");
     let table = Table { name: "lines", columns, header, len, cursor: Some(&pane.cursor), focused: true };
@@ -79,7 +94,7 @@ fn lines(pane: &EventPane, detail: &EventDetail, area: Rect, len: usize, roomy: 
         Row::new([
             Line::styled(if pane.picked.contains(&index) { "[x]" } else { "" }, style::STRONG),
             Line::styled(timing::offset(alarm, &detail.alarms[origin]), style::FAINT),
-            Line::raw(&alarm.text),
+            Line::raw(brief(&alarm.text)),
             Line::styled(&alarm.status, style::STRONG),
             Line::styled(chart::bar(weight / heaviest, if roomy { 6 } else { 3 }), style::ACCENT),
         ])

@@ -1,8 +1,8 @@
 //! An event in a list, and the words for it elsewhere.
 //!
 //! ```text
-//! >!  08:11:02 城东变 10kV滨河线 line fault, reclose failed provisional 99%
-//!  *✓ 08:02:17 望江变 #1主变     tap-changer heavy gas
+//! >!  08:11:02 城东变 10kV滨河线 reclose failed  99%
+//!  *✓ 08:02:17 望江变 #1主变     tap-changer gas
 //! ```
 
 use ratatui::layout::Rect;
@@ -11,12 +11,18 @@ use ratatui::text::{Line, Span};
 
 use crate::classify::DecidedBy;
 use crate::engine::api::{Deed, EventRow, Flag};
+use crate::event::EventType;
 use crate::text::Phrases;
 use crate::tui::draw::{Canvas, Column, Cursor, Row, Table, style, text};
 
 /// `城东变 10kV滨河线`.
 pub fn title(event: &EventRow) -> String {
     format!("{} {}", event.station, event.equipment).trim().to_owned()
+}
+
+/// A type's name for a row this wide. Cutting the full one would leave "reclosed" and "reclose failed" alike.
+pub fn type_name<'a>(kind: &'a EventType, width: u16, phrases: &'a Phrases) -> &'a str {
+    phrases.find(&format!("brief.{kind}")).filter(|_| width < 100).unwrap_or_else(|| kind.name(phrases))
 }
 
 pub fn look(event: &EventRow) -> Style {
@@ -74,6 +80,15 @@ fn marks(event: &EventRow) -> Line<'static> {
     Line::from(vec![attention, handling])
 }
 
+fn verdict(event: &EventRow, width: u16, phrases: &Phrases) -> Line<'static> {
+    match event.chatter {
+        1.. if !event.verdict.alerts => {
+            Line::styled(phrases.fill("chatter", &[("count", &event.chatter)]), style::WARNING)
+        }
+        _ => type_name(&event.verdict.kind, width, phrases).to_owned().into(),
+    }
+}
+
 /// Draws a list of events, which clicks know as "events".
 pub fn list<'e>(
     area: Rect,
@@ -85,17 +100,20 @@ pub fn list<'e>(
 ) {
     use Column::{Fill, Fit, Number, Text};
     let (phrases, now) = (canvas.phrases, canvas.watch.now);
-    let columns = &[Fit, Fit, Text, Text, Fill, Text, Number];
+    let columns = &[Fit, Number, Text, Text, Fit, Fill, Number];
     canvas.table(area, &Table { name: "events", columns, header: None, len, cursor: Some(cursor), focused }, |row| {
         let event = event(row);
         let cells = [
             marks(event),
-            text::when(event.time, now).into(),
+            text::when_briefly(event.time, now).into(),
             event.station.clone().into(),
             event.equipment.clone().into(),
-            event.verdict.kind.name(phrases).to_owned().into(),
-            Line::styled(caveat(event, phrases).unwrap_or_default(), style::WARNING),
-            confidence(event).into(),
+            verdict(event, area.width, phrases),
+            Line::default(),
+            match event.provisional {
+                true => Line::styled(phrases.get("event.provisional-briefly"), style::WARNING),
+                false => confidence(event).into(),
+            },
         ];
         Row::new(cells).style(look(event))
     });

@@ -15,6 +15,9 @@ use crate::engine::api::AlarmRow;
 use crate::text::Phrases;
 use crate::tui::draw::{Canvas, cut_bottom, cut_left, cut_right, style, text};
 
+/// Signals this close together are one operation of the protection, or one signal reported twice.
+const ONE_TRIP_MS: i64 = 150;
+
 /// The line that offsets count from: the first trip or opening.
 pub(super) fn origin(alarms: &[AlarmRow]) -> usize {
     let starts = |alarm: &AlarmRow| match alarm.role {
@@ -85,7 +88,9 @@ impl<'a> Timing<'a> {
         let same_time = self.steps.last().is_some_and(|&first| alarms[first].time == alarm.time);
         let in_this_step = same_time && last.is_some_and(|(step, _)| step + 1 == self.steps.len());
         // Protection that acts again before it has reset is a second trip, and must show.
-        let acts_again = raised && !trace.is_breaker && !in_this_step;
+        let is_fresh =
+            |&(step, _): &(usize, bool)| alarm.time.millis - alarms[self.steps[step]].time.millis > ONE_TRIP_MS;
+        let acts_again = raised && !trace.is_breaker && last.as_ref().is_some_and(is_fresh);
         if last.is_some_and(|(_, was)| was == high) && !acts_again {
             return;
         }

@@ -9,7 +9,7 @@ use crate::engine::api::{Access, Health, Job, Link, Trouble};
 use crate::tail::SourceState;
 use crate::text::Phrases;
 use crate::tui::draw::{Canvas, Spot, chart, cut_right, style, text};
-use crate::tui::event::title;
+use crate::tui::event::{title, type_name};
 use crate::tui::keys::{Action, Screen};
 use crate::tui::state::State;
 
@@ -18,7 +18,7 @@ struct Badge(String, Style, Option<Action>);
 
 pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
     canvas.clear(area);
-    let (headline, look) = headline(state);
+    let (headline, look) = headline(state, area.width);
     let kept = if look == style::FAINT { 0 } else { text::width(&headline).min(usize::from(area.width) * 3 / 5) };
     for Badge(words, look, action) in badges(state) {
         let width = text::width(&words) + 2;
@@ -30,10 +30,11 @@ pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
     }
     canvas.tint(area, look);
     canvas.line(area, Line::from(vec![Span::raw(" "), Span::raw(headline)]));
-    canvas.spot(area, Spot::Key(Action::NextFault));
+    let is_warning = look.fg == style::WARNING.fg;
+    canvas.spot(area, Spot::Key(if is_warning { Action::Show(Screen::StillOut) } else { Action::NextFault }));
 }
 
-fn headline(state: &State) -> (String, Style) {
+fn headline(state: &State, width: u16) -> (String, Style) {
     let (watch, phrases) = (&state.watch, &state.phrases);
     let trouble = match (&state.panic, &watch.link, &watch.status.trouble) {
         (Some(what), ..) => Some(("banner.panic", what)),
@@ -48,12 +49,21 @@ fn headline(state: &State) -> (String, Style) {
         (Some((key, why)), None) => (format!("! {}", phrases.fill(key, &[("why", why)])), alarming),
         (Some((key, why)), Some(_)) => (format!("! {count} · {}", phrases.fill(key, &[("why", why)])), alarming),
         (None, Some(newest)) => {
-            (format!("! {count} · {} {}", title(newest), newest.verdict.kind.name(phrases)), alarming)
+            (format!("! {count} · {} · {}", type_name(&newest.verdict.kind, width, phrases), title(newest)), alarming)
         }
         (None, None) if watch.is_loading() && watch.events.is_empty() => {
             (phrases.get("loading").to_owned(), style::FAINT)
         }
-        (None, None) => (phrases.get("banner.clear").to_owned(), style::FAINT),
+        (None, None) => {
+            let warnings = watch.still_out.iter().filter(|out| matches!(out.what, Trouble::Warning(_)));
+            match warnings.max_by_key(|out| out.since) {
+                Some(out) => (
+                    format!("~ {} · {} {}", out.what.name(phrases), out.station, out.equipment),
+                    style::WARNING.patch(style::STRONG),
+                ),
+                None => (phrases.get("banner.clear").to_owned(), style::FAINT),
+            }
+        }
     }
 }
 

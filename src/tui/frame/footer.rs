@@ -24,20 +24,20 @@ pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
             canvas.lines(area, text::wrap(&Line::styled(&remark.text, style::URGENT), area.width));
         }
         (Some(remark), _) if remark.tone == Tone::Saved => {
-            hint(Action::Undo, &mut area, cut_right, canvas);
+            hint(state, Action::Undo, &mut area, cut_right, canvas);
             canvas.line(area, Line::styled(format!("✓ {}", remark.text), style::GOOD));
         }
         (Some(remark), _) => canvas.line(area, Line::styled(&remark.text, style::STRONG)),
         (None, Some(key)) => canvas.line(area, canvas.say(key)),
         (None, None) => {
             if !state.is_typing() {
-                hint(Action::Help, &mut area, cut_right, canvas);
+                hint(state, Action::Help, &mut area, cut_right, canvas);
             }
             let scopes = state.scopes();
             for action in state.pane(state.focus()).map(Pane::hints).unwrap_or_default() {
                 let applies =
                     state.keys.bindings.iter().any(|bound| bound.action == action && scopes.contains(&bound.scope));
-                if applies && !hint(action, &mut area, cut_left, canvas) {
+                if applies && !hint(state, action, &mut area, cut_left, canvas) {
                     break;
                 }
             }
@@ -46,8 +46,10 @@ pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
 }
 
 /// Says whether there was room.
-fn hint(action: Action, area: &mut Rect, cut: fn(&mut Rect, u16) -> Rect, canvas: &mut Canvas) -> bool {
-    let (key, name) = (canvas.keys.label(action), canvas.keys.name(action, canvas.phrases));
+fn hint(state: &State, action: Action, area: &mut Rect, cut: fn(&mut Rect, u16) -> Rect, canvas: &mut Canvas) -> bool {
+    let own = state.pane(state.focus()).and_then(|pane| pane.hint_name(action));
+    let name = own.map_or(state.keys.name(action, &state.phrases), |key| state.phrases.get(key));
+    let key = state.keys.label(action);
     let width = text::width(&key) + text::width(name) + 3;
     let fits = width <= usize::from(area.width);
     if fits && !key.is_empty() {

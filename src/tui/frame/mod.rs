@@ -15,7 +15,7 @@ mod tabs;
 
 use ratatui::layout::Rect;
 
-use super::draw::{Canvas, Frame, cut_bottom, cut_right, cut_top};
+use super::draw::{Canvas, Frame, HEADER_ROWS, cut_bottom, cut_right, cut_top};
 use super::pane::PaneId;
 use super::state::State;
 
@@ -24,7 +24,7 @@ const CHAT_BESIDE: u16 = 120;
 
 pub fn view(state: &State, mut area: Rect) -> Frame {
     let canvas = &mut Canvas::new(area, &state.phrases, &state.keys, &state.watch);
-    let header = cut_top(&mut area, 2);
+    let header = cut_top(&mut area, HEADER_ROWS);
     let footer = cut_bottom(&mut area, footer::height(state, header.width));
     if state.chat_open {
         let (width, height) = (area.width, area.height);
@@ -44,6 +44,7 @@ pub fn view(state: &State, mut area: Rect) -> Frame {
         if id == PaneId::Event { event(state, area, canvas) } else { pane(state, id, area, canvas) }
     }
     (canvas.pane, canvas.focused) = (PaneId::Frame, true);
+    footer::render(state, footer, canvas);
     if let Some(cursor) = &state.help {
         help::render(state, cursor, canvas);
     }
@@ -53,7 +54,6 @@ pub fn view(state: &State, mut area: Rect) -> Frame {
     let mut rows = header;
     tabs::render(state, cut_top(&mut rows, 1), canvas);
     banner::render(state, rows, canvas);
-    footer::render(state, footer, canvas);
     canvas.finish(state.settings.theme, state.settings.ascii)
 }
 
@@ -66,12 +66,15 @@ fn pane(state: &State, id: PaneId, area: Rect, canvas: &mut Canvas) {
 
 /// The selected event and its push panel, which shrinks to one line where there is little room.
 fn event(state: &State, mut area: Rect, canvas: &mut Canvas) {
-    let wanted = |width| state.pane(PaneId::Push).map_or(0, |push| push.height(width, canvas));
+    let wanted = |id| state.pane(id).map_or(0, |pane| pane.height(area.width, canvas));
+    let spare = area.height.saturating_sub(wanted(PaneId::Event));
     let (width, height) = (area.width, area.height);
-    let push = match wanted(width) {
+    let push = match wanted(PaneId::Push) {
         0 => Rect::ZERO,
         _ if width >= 150 => cut_right(&mut area, width * 9 / 20),
-        rows if height >= 30 => cut_bottom(&mut area, rows.min(height / 2)),
+        rows if height >= if canvas.is_inset { 17 } else { 30 } => {
+            cut_bottom(&mut area, rows.min(spare.max(height * 2 / 5)))
+        }
         _ if state.front() == PaneId::Push => cut_bottom(&mut area, height),
         _ => cut_bottom(&mut area, 1),
     };

@@ -281,6 +281,16 @@ impl Pane for History {
         vec![Filter, Period, Kind, NextPane, Enter, ZoomIn, ZoomOut, Verify, Correct, Copy, Level, Wrap, Ask]
     }
 
+    fn hint_name(&self, action: Action) -> Option<&'static str> {
+        match (action, self.subject) {
+            (Action::Filter, _) => Some("hint.search"),
+            (Action::NextPane, Subject::Events) => Some("hint.to-alarms"),
+            (Action::NextPane, Subject::Alarms) => Some("hint.to-events"),
+            (Action::Enter, Subject::Alarms) => Some("hint.around"),
+            _ => None,
+        }
+    }
+
     fn advice(&self) -> Option<&'static str> {
         self.form.typing.and(Some("hint.form"))
     }

@@ -209,16 +209,25 @@ impl Pane for Monitor {
                 Verify,
                 Correct,
                 Enter,
+                NextPane,
                 Filter,
                 Ask,
                 Undo,
-                NextPane,
                 NextFault,
                 Note,
                 Mark,
                 Copy,
                 Quit,
             ],
+        }
+    }
+
+    fn hint_name(&self, action: Action) -> Option<&'static str> {
+        match action {
+            Action::NextPane => Some(if self.in_alarms { "hint.to-events" } else { "hint.to-alarms" }),
+            Action::Enter if self.in_alarms => Some("hint.around"),
+            Action::Follow if self.paused.is_some() => Some("hint.follow"),
+            _ => None,
         }
     }
 

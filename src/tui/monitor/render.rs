@@ -35,10 +35,11 @@ pub(super) fn render(monitor: &Monitor, mut area: Rect, canvas: &mut Canvas) {
     } else if height < 12 {
         return if monitor.in_alarms { alarms(monitor, area, canvas) } else { events(monitor, area, canvas) };
     } else {
-        events(monitor, cut_top(&mut area, height / 3), canvas);
+        let (list, event) = if height < 32 { (height / 3, height * 9 / 20) } else { (height / 4, height * 11 / 20) };
+        events(monitor, cut_top(&mut area, list), canvas);
         // Where rows are few, the stream gets the event's while it is being read.
         if monitor.selected.is_some() && (height >= 36 || !(monitor.in_alarms || filtering)) {
-            canvas.inset(PaneId::Event, cut_top(&mut area, height * 9 / 20));
+            canvas.inset(PaneId::Event, cut_top(&mut area, event));
         }
     }
     alarms(monitor, area, canvas);

@@ -125,13 +125,14 @@ impl Picker {
     pub(super) fn view(&self, canvas: &mut Canvas) {
         let widest = |part: fn(&Choice) -> &str| self.choices.iter().map(|c| text::width(part(c))).max().unwrap_or(0);
         let width = (widest(|choice| &choice.label) + widest(|choice| &choice.note) + 7).max(text::width(&self.title));
-        // The header stays in view: a new fault must show even now.
-        let room = usize::from(canvas.area().height.saturating_sub(6)).max(3);
-        let height = (self.choices.len() + usize::from(self.is_typing())).min(room);
+        // A list that can be narrowed leaves the footer in view, as that says how to use it.
+        let room = if self.is_typing() { canvas.area().height.saturating_sub(6).max(3) } else { u16::MAX };
+        let height = (self.choices.len() + usize::from(self.is_typing())).min(room.into());
         let mut area = canvas.popup(width.clamp(30, 160) as u16, height as u16, &*self.title);
         if let Some(filter) = &self.filter {
             canvas.field(cut_top(&mut area, 1), "/ ", filter, &canvas.say("picker.narrow"), true);
         }
+        area.width += 1;
         let (columns, cursor) = (&[Column::Fit, Column::Fill, Column::Number], Some(&self.cursor));
         let table = Table { name: "choices", columns, header: None, len: self.shown.len(), cursor, focused: true };
         canvas.table(area, &table, |row| {

@@ -72,7 +72,6 @@ impl Mender {
                 }
             }
             Event::Paste(text) => vec![TerminalEvent::Paste(text)],
-            Event::Resize(..) => vec![TerminalEvent::Resized],
             _ => Vec::new(),
         }
     }

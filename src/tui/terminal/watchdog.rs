@@ -10,7 +10,7 @@ use std::time::Duration;
 use crossbeam_channel::Sender;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 
 use super::TerminalEvent;
@@ -19,12 +19,14 @@ use super::TerminalEvent;
 const GRACE: Duration = Duration::from_millis(1500);
 
 pub(super) fn start(events: Sender<TerminalEvent>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT])?;
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH])?;
     let on_signal = events.clone();
     thread::Builder::new().name("signals".into()).spawn(move || {
         for signal in &mut signals {
             let _ = on_signal.try_send(match signal {
                 SIGTSTP => TerminalEvent::Suspend,
+                // crossterm would miss one that came before its first read.
+                SIGWINCH => TerminalEvent::Resized,
                 SIGCONT => TerminalEvent::Continued,
                 _ => end(&on_signal),
             });

@@ -201,3 +201,33 @@ fn the_mouse_selects_opens_and_presses_keys() {
     rig.click("#1主变", true);
     assert!(rig.text(80, 24).contains("已通知运维"));
 }
+
+#[test]
+fn a_warning_takes_the_banner_once_the_faults_are_acknowledged() {
+    let mut city = City::stormy();
+    city.events.retain(|event| !event.is_new());
+    let text = Rig::new(Lang::En, city).text(80, 24);
+    assert!(text.lines().nth(1).unwrap().starts_with(" ~ DC supply lost · 北郊变"), "{text}");
+}
+
+#[test]
+fn a_long_name_never_cuts_off_the_type() {
+    let mut rig = Rig::new(Lang::En, City::default());
+    let name = "33kV Maplemouth industrial estate north feeder number 2";
+    rig.news(changed([event(890.0, "Northfield Primary", name, EventType::LineRecloseFailed)]));
+    assert_eq!(rig.text(80, 24).matches("reclose failed").count(), 3, "the banner, the row and the title");
+}
+
+#[test]
+fn the_manual_lists_every_key() {
+    let manual = include_str!("../../../docs/console.md");
+    let rig = Rig::stormy();
+    for binding in &rig.state.keys.bindings {
+        let ending = format!("| `{}` | {} |", binding.id, binding.help(&rig.state.phrases));
+        let keys = |row: &str| -> Vec<crate::tui::keys::Key> {
+            row.split('`').skip(1).step_by(2).map(|key| key.parse().unwrap()).collect()
+        };
+        let mut rows = manual.lines().filter_map(|row| row.strip_suffix(&ending));
+        assert!(rows.any(|row| keys(row) == binding.keys), "docs/console.md needs: | `{}` {ending}", binding.label());
+    }
+}

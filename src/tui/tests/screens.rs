@@ -69,7 +69,7 @@ fn a_wide_character_never_covers_the_border_of_a_pop_up() {
     for width in 60..68 {
         let text = rig.text(width, 24);
         let choices: Vec<_> = text.lines().skip_while(|row| !row.contains("实际是")).skip(1).take(18).collect();
-        assert!(choices.len() == 18 && choices.iter().all(|row| row.matches(['│', '█']).count() >= 2), "{text}");
+        assert!(choices.len() == 18 && choices.iter().all(|row| row.matches(['│', '┃']).count() >= 2), "{text}");
         let top = text.lines().find(|row| row.contains("实际是")).unwrap();
         let left = top[..top[..top.find("实际是").unwrap()].rfind('┌').unwrap()].width();
         let has_border = |row: &&str| row.char_indices().any(|(at, c)| c == '│' && row[..at].width() == left);

@@ -85,7 +85,10 @@ impl Step<'_> {
         match action {
             Action::Redraw => self.effects.push(Effect::Redraw),
             Action::Suspend => self.effects.push(Effect::Suspend),
-            Action::Language => std::mem::swap(&mut self.state.phrases, &mut self.state.other_phrases),
+            Action::Language => {
+                std::mem::swap(&mut self.state.phrases, &mut self.state.other_phrases);
+                self.tell_visible(Input::Shown);
+            }
             Action::Ascii => self.state.settings.ascii ^= true,
             _ if self.state.popup.is_some() => self.in_popup(Input::Action(action)),
             Action::Help | Action::Back | Action::Enter if self.state.help.is_some() => self.state.help = None,
