@@ -5,18 +5,17 @@ Every event is simulated. Each run's result is kept in the work folder, so a sto
 """
 
 import json
-import os
 import re
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+import harness
+from harness import Json, table
 
 PEERS = Path(__file__).parent / "peers"
-WORK = Path(os.environ.get("GRIDTAIL_BENCH", "/var/tmp/gridtail-bench")) / "learning"
+WORK = harness.WORK / "learning"
 EVENTS, TESTED = 13_554, 1_356
 SEEN = "state-grid"
 UNSEEN = ["held-coast", "held-county", "held-inland", "held-overseas"]
@@ -71,7 +70,9 @@ def score(model: Path, test: Path) -> Json:
 def ours(name: str, *options: str) -> Json:
     def run() -> Json:
         model = WORK / f"{name}.onnx"
-        built = json.loads(gridtail("model", "build", "--json", "-o", model, "--labels", training_set(), *options).stdout)
+        built = json.loads(
+            gridtail("model", "build", "--json", "-o", model, "--labels", training_set(), *options).stdout
+        )
         accuracies = [epoch["held_out_accuracy"] for epoch in built["curve"]]
         to_best = built["seconds"][accuracies.index(max(accuracies))]
         return {"seconds": built["seconds"][-1], "to_best": to_best, "tests": [score(model, t) for t in test_sets()]}
@@ -81,12 +82,6 @@ def ours(name: str, *options: str) -> Json:
 
 def baseline(name: str) -> Json:
     return kept(name, lambda: peer("tfidf.py", name, training_set(), *test_sets()))
-
-
-def table(title: str, heading: list[str], rows: list[list[str]]) -> None:
-    print(f"\n{title}\n")
-    for row in [heading, ["---"] * len(heading), *rows]:
-        print(f"| {' | '.join(row)} |")
 
 
 def percent(share: float | None) -> str:

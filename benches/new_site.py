@@ -15,7 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from learning import Json, percent, table
+from harness import Json, table
+from learning import percent
 
 DECISIONS = 50
 DIALECT = Path(__file__).parents[1] / "assets" / "dialects" / "strange.toml"
@@ -83,9 +84,9 @@ def role_of(wording: str) -> str:
 def answer_for(event: Json, answers: list[Json]) -> str | None:
     wall = datetime.fromisoformat(event["time"]).replace(tzinfo=None)
     for answer in answers:
-        if answer["station"] == event["station"] and set(answer["breakers"]) & set(event["breakers"]):
-            if abs(datetime.fromisoformat(answer["time"]) - wall).total_seconds() < 20:
-                return str(answer["type"])
+        is_there = answer["station"] == event["station"] and set(answer["breakers"]) & set(event["breakers"])
+        if is_there and abs(datetime.fromisoformat(answer["time"]) - wall).total_seconds() < 20:
+            return str(answer["type"])
     return None
 
 
@@ -106,7 +107,7 @@ HEADING = ["", "Strange", "by the network", "Other dialects", "by the network", 
 
 
 def review() -> None:
-    rows = []
+    rows: list[list[str]] = []
     for lessons in (35, 20, 0):
         with tempfile.TemporaryDirectory() as folder:
             site = Site(folder)

@@ -8,37 +8,50 @@ import sys
 import time
 from pathlib import Path
 
-import labels
 import numpy as np
 import onnx
 import onnxruntime
+
+import labels
+
+
+class Network:
+    def __init__(self, path: str) -> None:
+        model = onnx.load(path)
+        tables = model.graph.initializer
+        self.embedding = next(onnx.numpy_helper.to_array(table) for table in tables if table.name == "embedding")
+        described = next(json.loads(entry.value) for entry in model.metadata_props if entry.key == "gridtail.events.1")
+        self.types: list[str] = described["types"]
+        self.rows = {token: row for row, token in enumerate(described["vocabulary"])}
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self.session = onnxruntime.InferenceSession(path, options)
+        self.seconds = 0.0
+
+    def vector(self, line: str) -> np.ndarray:
+        known = [self.rows[word] for word in labels.segment(line) if word in self.rows]
+        return self.embedding[known].mean(0) if known else np.zeros(self.embedding.shape[1], np.float32)
+
+    def classify(self, vectors: list[np.ndarray]) -> str:
+        lines = np.array(vectors)[:, None]
+        entered = time.perf_counter()
+        likeliest: int = self.session.run(None, {"lines": lines})[0].argmax()
+        self.seconds += time.perf_counter() - entered
+        return self.types[likeliest]
 
 
 def main() -> None:
     path, test = sys.argv[1:]
     labels.load_dictionary()
-    model = onnx.load(path)
-    onnx.checker.check_model(model, full_check=True)
-    embedding = next(onnx.numpy_helper.to_array(table) for table in model.graph.initializer if table.name == "embedding")
-    description = next(json.loads(entry.value) for entry in model.metadata_props if entry.key == "gridtail.events.1")
-    rows = {token: row for row, token in enumerate(description["vocabulary"])}
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(path, options)
-
+    onnx.checker.check_model(path, full_check=True)
+    network = Network(path)
     samples = labels.read(Path(test))
-    in_network = 0.0
     started = time.perf_counter()
     for sample in samples:
-        lines = np.zeros((len(sample.lines), 1, embedding.shape[1]), np.float32)
-        for index, line in enumerate(sample.lines):
-            if known := [rows[word] for word in labels.segment(line) if word in rows]:
-                lines[index, 0] = embedding[known].mean(0)
-        entered = time.perf_counter()
-        session.run(None, {"lines": lines})[0].argmax()
-        in_network += time.perf_counter() - entered
-    print(json.dumps({"events": len(samples), "seconds": time.perf_counter() - started, "network_seconds": in_network}))
+        network.classify([network.vector(line) for line in sample.lines])
+    seconds = time.perf_counter() - started
+    print(json.dumps({"events": len(samples), "seconds": seconds, "network_seconds": network.seconds}))
 
 
 if __name__ == "__main__":

@@ -5,12 +5,13 @@ import sys
 import time
 from pathlib import Path
 
-import labels
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+
+import labels
 
 MODELS = {
     "svm": LinearSVC(random_state=1),

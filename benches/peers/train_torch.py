@@ -10,9 +10,10 @@ import sys
 import time
 from pathlib import Path
 
-import labels
 import torch
 from torch import Tensor, nn
+
+import labels
 from word2vec_gensim import PASSES, untrained
 
 BATCH = 64
@@ -27,7 +28,7 @@ Event = list[list[int]]
 class LstmCnn(nn.Module):
     def __init__(self, vectors: Tensor, types: int) -> None:
         super().__init__()
-        self.embedding = nn.EmbeddingBag.from_pretrained(vectors, freeze=False, mode="mean")  # type: ignore[no-untyped-call]
+        self.embedding = nn.EmbeddingBag.from_pretrained(vectors, freeze=False, mode="mean")
         self.lstm = nn.LSTM(vectors.shape[1], 128, batch_first=True)
         self.convolutions = nn.ModuleList(nn.Conv1d(128, 100, width) for width in WIDTHS)
         self.output = nn.Sequential(nn.Dropout(0.5), nn.Linear(100 * len(WIDTHS), types))
@@ -50,7 +51,9 @@ class LstmCnn(nn.Module):
 
 def batches(events: list[Event], chosen: list[int]) -> list[list[int]]:
     random.shuffle(chosen)
-    pools = [sorted(chosen[at : at + 8 * BATCH], key=lambda i: len(events[i])) for at in range(0, len(chosen), 8 * BATCH)]
+    pools = [
+        sorted(chosen[at : at + 8 * BATCH], key=lambda i: len(events[i])) for at in range(0, len(chosen), 8 * BATCH)
+    ]
     result = [pool[at : at + BATCH] for pool in pools for at in range(0, len(pool), BATCH)]
     random.shuffle(result)
     return result

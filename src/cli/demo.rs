@@ -11,10 +11,14 @@ use super::console::Look;
 use crate::alarm::{Format, Zone};
 use crate::assets::Assets;
 use crate::config::Config;
-use crate::engine::api::{GraphRequest, Reading, Request};
+use crate::engine::api::{GraphRequest, Query, Reading, Reply, Request};
 use crate::engine::{Client, Setup};
 use crate::sim::{Demo, Dialect};
+use crate::text::Phrases;
 use crate::tui;
+
+/// Each is a write to the journal, so only the latest faults get a cause.
+const CLOSED_CASES: usize = 150;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,10 +45,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let config = Config { console: context.config.console.clone(), ..Config::default() };
     let mut setup = Setup { data_dir, config, assets: Assets::default(), ..context.setup() };
     setup.config.console.stations.clear();
+    // The city has a day's faults every ten minutes, which a real one would call a flood.
+    setup.config.health.flood_alarms = u32::MAX;
     args.look.apply(&mut setup);
 
     demo.write_past(&grid, &history)?;
-    load(setup.clone(), grid, history)?;
+    load(setup.clone(), grid, history, context.phrases()?)?;
     let log = File::create(&live)?;
     std::thread::scope(|scope| {
         let (playing, stop) = crossbeam_channel::bounded(0);
@@ -55,12 +61,28 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn load(setup: Setup, grid: PathBuf, history: PathBuf) -> Result<()> {
+fn load(setup: Setup, grid: PathBuf, history: PathBuf, phrases: &Phrases) -> Result<()> {
     let client = Client::connect(setup)?;
     let alarms = Request::ImportAlarms(Reading { format: Format::default(), encoding: None });
     for (request, file) in [(Request::Graph(GraphRequest::Import), grid), (alarms, history)] {
         client.exchange(request, &[file], &mut |_| Ok(()))?;
     }
+    close_cases(&client, phrases)?;
     client.close();
+    Ok(())
+}
+
+/// The phrase `demo.TYPE` lists stories of the form `cause: handling`.
+fn close_cases(client: &Client, phrases: &Phrases) -> Result<()> {
+    let latest = Query { faults: true, newest_first: true, limit: Some(CLOSED_CASES), ..Query::default() };
+    let reply = client.call(Request::Events(latest))?;
+    let Reply::Events(faults) = &reply else { return Err(reply.unexpected()) };
+    for (index, fault) in faults.iter().enumerate() {
+        let stories = phrases.find(&format!("demo.{}", fault.verdict.kind)).unwrap_or_default();
+        if let Some((cause, handling)) = stories.split('|').cycle().nth(index).and_then(|story| story.split_once([':', '：'])) {
+            let (cause, handling) = (cause.to_owned(), handling.trim().to_owned());
+            client.call(Request::Graph(GraphRequest::Close { event: fault.id, cause, handling }))?;
+        }
+    }
     Ok(())
 }

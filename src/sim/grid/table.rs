@@ -69,11 +69,15 @@ fn rows(site: &Site, index: usize) -> Vec<Row> {
             rows.push(Row { rating_mw: Some(transformer_mw), ..row(Name::Equipment, "transformer", &nodes) });
         }
         Kind::Line if bay.far.is_none_or(|far| far > index) => {
-            let line = row(Name::Equipment, "line", &[terminal(index), bay.far.map_or_else(|| end(index), terminal)]);
+            let middle = format!("m{index}");
+            let line = row(Name::Equipment, "line", &[terminal(index), bay.far.map_or(middle.clone(), terminal)]);
             rows.push(Row { length_km: amount(1, km / 5.0, km), rating_mw: Some(line_mw), ..line });
+            // The customers beyond a feeder's section switch can be fed from its tie while the line is out.
             if bay.is_feeder() {
-                let load_mw = if bay.level == Level::Kv10 { amount(2, 0.6, 3.2) } else { amount(2, 2.0, 6.0) };
-                rows.push(Row { load_mw, ..row(Name::Load, "load", &[end(index)]) });
+                let most = if bay.level == Level::Kv10 { 1.8 } else { 3.0 };
+                let load = |name, salt, node| Row { load_mw: amount(salt, most / 5.0, most), ..row(name, "load", &[node]) };
+                rows.push(Row { state: "closed", ..row(Name::Sectionaliser, "breaker", &[middle.clone(), end(index)]) });
+                rows.extend([load(Name::NearLoad, 2, middle), load(Name::FarLoad, 3, end(index))]);
             }
             if let Some(other) = tied_feeder(grid, index) {
                 rows.push(Row { state: "open", ..row(Name::FeederTie, "breaker", &[end(index), end(other)]) });
@@ -94,7 +98,7 @@ fn terminal(bay: usize) -> String {
     format!("n{bay}")
 }
 
-/// The node at a feeder's customers.
+/// The node at a feeder's far end.
 fn end(bay: usize) -> String {
     format!("e{bay}")
 }

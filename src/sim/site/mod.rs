@@ -36,7 +36,9 @@ pub enum Name {
     Number,
     Breaker,
     Source,
-    Load,
+    NearLoad,
+    Sectionaliser,
+    FarLoad,
     FeederTie,
 }
 
@@ -59,7 +61,9 @@ impl Site {
             Name::Equipment => (Slot::Name, "", ""),
             Name::Number => (Slot::Number, "", ""),
             Name::Source => (Slot::Place, "电源", " infeed"),
-            Name::Load => (Slot::Stem, "小区", " estate"),
+            Name::NearLoad => (Slot::Stem, "工业园", " works"),
+Name::Sectionaliser => (Slot::Stem, "分段开关", " section switch"),
+Name::FarLoad => (Slot::Stem, "小区", " estate"),
             Name::FeederTie => (Slot::Stem, "联络开关", " tie switch"),
             Name::Breaker => {
                 writer.spell(&self.dialect.breaker, &mut out);
