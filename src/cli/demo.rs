@@ -79,7 +79,9 @@ fn close_cases(client: &Client, phrases: &Phrases) -> Result<()> {
     let Reply::Events(faults) = &reply else { return Err(reply.unexpected()) };
     for (index, fault) in faults.iter().enumerate() {
         let stories = phrases.find(&format!("demo.{}", fault.verdict.kind)).unwrap_or_default();
-        if let Some((cause, handling)) = stories.split('|').cycle().nth(index).and_then(|story| story.split_once([':', '：'])) {
+        if let Some((cause, handling)) =
+            stories.split('|').cycle().nth(index).and_then(|story| story.split_once([':', '：']))
+        {
             let (cause, handling) = (cause.to_owned(), handling.trim().to_owned());
             client.call(Request::Graph(GraphRequest::Close { event: fault.id, cause, handling }))?;
         }

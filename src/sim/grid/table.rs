@@ -75,8 +75,12 @@ fn rows(site: &Site, index: usize) -> Vec<Row> {
             // The customers beyond a feeder's section switch can be fed from its tie while the line is out.
             if bay.is_feeder() {
                 let most = if bay.level == Level::Kv10 { 1.8 } else { 3.0 };
-                let load = |name, salt, node| Row { load_mw: amount(salt, most / 5.0, most), ..row(name, "load", &[node]) };
-                rows.push(Row { state: "closed", ..row(Name::Sectionaliser, "breaker", &[middle.clone(), end(index)]) });
+                let load =
+                    |name, salt, node| Row { load_mw: amount(salt, most / 5.0, most), ..row(name, "load", &[node]) };
+                rows.push(Row {
+                    state: "closed",
+                    ..row(Name::Sectionaliser, "breaker", &[middle.clone(), end(index)])
+                });
                 rows.extend([load(Name::NearLoad, 2, middle), load(Name::FarLoad, 3, end(index))]);
             }
             if let Some(other) = tied_feeder(grid, index) {

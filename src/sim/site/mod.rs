@@ -62,8 +62,8 @@ impl Site {
             Name::Number => (Slot::Number, "", ""),
             Name::Source => (Slot::Place, "电源", " infeed"),
             Name::NearLoad => (Slot::Stem, "工业园", " works"),
-Name::Sectionaliser => (Slot::Stem, "分段开关", " section switch"),
-Name::FarLoad => (Slot::Stem, "小区", " estate"),
+            Name::Sectionaliser => (Slot::Stem, "分段开关", " section switch"),
+            Name::FarLoad => (Slot::Stem, "小区", " estate"),
             Name::FeederTie => (Slot::Stem, "联络开关", " tie switch"),
             Name::Breaker => {
                 writer.spell(&self.dialect.breaker, &mut out);
