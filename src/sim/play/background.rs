@@ -29,7 +29,7 @@ pub fn background(site: &Site, dice: &mut Dice, bay: usize, at: i64, measured: f
         },
         Kind::Station if is_lookalike => (Signal::Recorder, 1),
         Kind::Station => (Signal::StationAlarm, 64),
-        Kind::Transformer if is_lookalike => (Signal::LightGas, 2),
+        Kind::Transformer if dice.chance(0.002) => (Signal::LightGas, 2),
         Kind::Transformer => (Signal::TransformerAlarm, 48),
         Kind::Bus => (Signal::BusAlarm, 24),
         Kind::Line if is_lookalike => (dice.pick(&LOOKALIKES)?, 1),
