@@ -91,12 +91,24 @@ impl Graph {
             tries.push(in_cabinet);
         }
         match tries.into_iter().filter(|found| !found.ids.is_empty()).min_by_key(|found| found.likeness) {
-            Some(found) => self.judge(&found),
+            Some(found) => match self.other_bay(named, &found) {
+                Some(bay) => self.doubtful(&[found.ids[0], bay]),
+                None => self.judge(&found),
+            },
             None if !cabinet.is_empty() || is_sure(&places) || !station.is_empty() && places.ids.is_empty() => {
                 Link::New
             }
             None => self.doubtful(&places.ids),
         }
+    }
+
+    /// The line or transformer that the text gives a breaker, if the graph has that breaker in another bay.
+    fn other_bay(&self, named: &Named, found: &Found) -> Option<Id> {
+        let breaker =
+            found.ids.first().copied().filter(|&id| self[id].kind == Kind::Breaker && named.cabinet.is_empty())?;
+        let bay = self.get(Kind::of_name(&named.bay)?, &named.bay, self[breaker].station)?;
+        let own = self.equipment_of(breaker)?;
+        (own != bay && self[own].kind == self[bay].kind && !self.breakers_of(bay).contains(&breaker)).then_some(bay)
     }
 
     fn judge(&self, found: &Found) -> Link {

@@ -1,6 +1,6 @@
 //! Reads a file of dispatch text into records, dating each and carrying a heading's day and station down to it.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use chrono::{NaiveDateTime, TimeDelta};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -47,11 +47,9 @@ struct Above {
 /// `source` names the file. A date with no year is placed by the dates above it, or else by `now`.
 pub fn read(source: &str, bytes: &[u8], extractor: &Extractor, zone: Zone, now: NaiveDateTime) -> Result<Reading> {
     let passages = passages(source, bytes)?;
+    ensure!(!passages.is_empty(), "{source} has no text to import");
     if let Some(long) = passages.iter().find(|passage| passage.text.len() > LONGEST_PASSAGE) {
-        anyhow::bail!(
-            "{source}:{}: a paragraph or row may have {LONGEST_PASSAGE} characters at most; split it",
-            long.line
-        );
+        bail!("{source}:{}: a paragraph or row may have {LONGEST_PASSAGE} characters at most; split it", long.line);
     }
     let entities = on_all_cores(&passages, |passage| extractor.entities(&String::from_iter(&passage.text)))?;
     let (mut reading, mut above) = (Reading::default(), Above::default());
@@ -139,12 +137,19 @@ fn has_year(words: &str) -> bool {
 
 impl Above {
     fn period_of(&self, words: &str, is_outage: bool, now: NaiveDateTime) -> Option<Period> {
-        if let Some(day) = self.day {
+        if let Some((start, end)) = words.split_once("至次日") {
+            let from = self.period_of(start, is_outage, now)?.from;
+            return Some(Period { from, to: Period::parse_ahead(end, from + TimeDelta::days(1))?.from });
+        }
+        // 明天 counts from a heading's day or else from now, and never from a record above it.
+        let is_relative = words.contains(['今', '明', '昨']);
+        if let Some(day) = if is_relative { self.period.map(|heading| heading.from) } else { self.day } {
             return Period::parse_ahead(words, day);
         }
         let parse = if is_outage { Period::parse_ahead } else { Period::parse };
         // A time of day alone could be any day's.
-        let has_day = words.contains(['日', '号', '天', '今', '明', '昨'])
+        let has_day = is_relative
+            || words.contains(['日', '号', '天'])
             || parse(words, now) == parse(words, now - TimeDelta::days(1));
         parse(words, now).filter(|_| has_day)
     }

@@ -116,3 +116,18 @@ fn a_name_that_could_be_two_things_or_a_typo_is_not_guessed() {
         ["城东变 #1主变", "锦绣花园2＃环网柜 03断路器", doubts[0], doubts[1], "New"]
     );
 }
+
+#[test]
+fn a_breaker_written_with_another_bays_line_is_in_doubt() {
+    let mut graph = Graph::default();
+    graph.file_records(&mut records("拉开城东变滨河线124开关\n拉开城东变学府线125开关"), |_| None);
+    let mut found = records("合上城东变学府线124开关\n合上城东变学府线125开关");
+    graph.file_records(&mut found, |_| None);
+    assert_eq!(found.iter().map(Record::has_doubts).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn a_night_outage_ends_the_next_day_and_tomorrow_counts_from_now() {
+    let found = records("3月22日22:00至次日6:00 城东变10kVⅠ段母线停电检修\n明天9:00至16:00，望江变110kV望东线计划停电");
+    assert_eq!([found[0].to, found[1].from], [Some(at("2024-03-23 06:00")), Some(at("2024-03-11 09:00"))]);
+}
