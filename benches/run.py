@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import chat
 import soak
 import speed
 from harness import BENCHES, PYTHON, TOOLS, WORK, Bench
@@ -48,6 +49,8 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "store": speed.store,
     "commands": speed.commands,
     "spool": speed.spool,
+    "answers": chat.answers,
+    "alice": chat.alice,
     "learning": learning,
     "new-site": new_site,
 }

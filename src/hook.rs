@@ -20,6 +20,7 @@ use crate::event::EventId;
 /// So that one hung page does not delay the next fault's.
 const WORKERS: usize = 4;
 const QUEUE: usize = 1024;
+const LONGEST_SPEECH: Duration = Duration::from_secs(120);
 const TRIES: u32 = 3;
 const PAUSE: Duration = Duration::from_millis(500);
 
@@ -66,6 +67,11 @@ impl Hook {
     pub fn fire(&self, id: EventId, json: String) -> bool {
         self.queue.try_send((id, json)).is_ok()
     }
+}
+
+/// Gives `text` to a speech command, and waits until it has been said.
+pub fn speak(command: &str, text: &str) -> io::Result<()> {
+    run(command, text, LONGEST_SPEECH)
 }
 
 fn persist(command: &str, json: &str, timeout: Duration) -> io::Result<()> {

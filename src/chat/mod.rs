@@ -1,3 +1,73 @@
 //! Answers questions about the grid and its past.
+//!
+//! ```text
+//! question ─ AIML ─ reading ─ AIML ─ function ─ answer
+//! ```
+//!
+//! A site's own patterns see the question first. The rest is read into standard words and filters, from which the
+//! patterns in `assets/aiml` choose a function. Whatever that function would not apply declines the question.
 
 pub mod aiml;
+mod answer;
+mod completion;
+mod conversation;
+mod decline;
+mod functions;
+mod reading;
+mod sources;
+
+use anyhow::{Result, ensure};
+
+pub use answer::{Answer, Row, Shape, Target};
+pub use completion::completions;
+pub use conversation::Conversation;
+pub use sources::{Logged, Logs, Review, Sources};
+
+use crate::assets::Assets;
+use aiml::Bot;
+use decline::Examples;
+use functions::Turn;
+use reading::{Problem, Terms};
+
+/// In characters.
+const LONGEST_QUESTION: usize = 300;
+
+pub struct Chat {
+    bot: Bot,
+    terms: Terms,
+    examples: Examples,
+}
+
+impl Chat {
+    pub fn load(assets: &Assets) -> Result<Self> {
+        Ok(Self { bot: Bot::load(assets)?, terms: Terms::load(assets)?, examples: Examples::load(assets)? })
+    }
+
+    pub fn ask(&self, question: &str, conversation: &mut Conversation, sources: &Sources) -> Result<Answer> {
+        let fits = question.chars().nth(LONGEST_QUESTION).is_none();
+        ensure!(fits, "{}", sources.phrases.fill("chat.too-long", &[("most", &LONGEST_QUESTION)]));
+        conversation.forget_stale(sources.graph);
+        let (question, chosen) = conversation.resume(question, sources.graph);
+        let mut session = std::mem::take(&mut conversation.session);
+        let mut turn = Turn::new(self, sources, conversation, &chosen);
+        let outcome = match self.bot.respond_whole(&question, &mut session, &mut turn) {
+            Ok(text) if text.is_empty() => Err(Problem::Unclear(String::new())),
+            Ok(text) => Ok(text),
+            Err(error) => Err(error.downcast::<Problem>()?),
+        };
+        let mut answer = match outcome.clone() {
+            Ok(text) => turn.finish(text),
+            Err(problem) => decline::answer(&turn, &problem),
+        };
+        let Turn { reading, shown, .. } = turn;
+        conversation.session = session;
+        match outcome {
+            Ok(_) => conversation.answered(reading, &answer, shown, sources.graph),
+            Err(Problem::Ambiguous { ids, .. }) => conversation.asked_back(question, &ids, &chosen, sources.graph),
+            Err(_) => conversation.declined(),
+        }
+        let keys = answer.rows.first().into_iter().flat_map(|row| &row.cells);
+        answer.headings = keys.map(|(key, _)| sources.phrases.get(&format!("chat.column.{key}")).to_owned()).collect();
+        Ok(answer)
+    }
+}

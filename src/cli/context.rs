@@ -45,6 +45,8 @@ pub struct Context {
     pub data_dir: PathBuf,
     pub assets: Assets,
     pub lang: Lang,
+    /// Unless `lang` is only the locale's.
+    pub chosen_lang: Option<Lang>,
     pub json: bool,
     phrases: OnceCell<Phrases>,
     reader_left: Arc<AtomicBool>,
@@ -59,6 +61,7 @@ impl Context {
         Ok(Self {
             assets: Assets::with_site(config.assets.clone().unwrap_or_else(|| data_dir.join("assets"))),
             lang: options.lang.or(config.lang).unwrap_or_else(Lang::from_locale),
+            chosen_lang: options.lang.or(config.lang),
             json: options.json,
             config,
             config_path,

@@ -1,5 +1,6 @@
 //! The command line: one file per command.
 
+mod ask;
 mod backup;
 mod case;
 mod classify;
@@ -88,6 +89,8 @@ enum Command {
     Events(events::Args),
     /// Print stored alarm lines
     Search(search::Args),
+    /// Ask about the grid and its past, in Chinese or English
+    Ask(ask::Args),
     /// Verify or correct an event
     Label(label::Args),
     /// Print a fault's supply lost, ties, plan and past cases; tick its steps or close it
@@ -137,6 +140,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Train => learning::train(context),
         Command::Eval(args) => eval::run(args, context),
         Command::Model(args) => model::run(args, context),
+        Command::Ask(args) => ask::run(args, context),
         Command::Label(args) => label::run(args, context),
         Command::Case(args) => case::run(args, context),
         Command::Export(args) => export::run(args, context),

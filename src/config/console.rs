@@ -14,6 +14,8 @@ pub struct Console {
     /// The stations to watch; all of them when empty.
     pub stations: Vec<String>,
     pub operator: Option<String>,
+    /// A shell command that reads the chat's answers aloud.
+    pub speak: Option<String>,
     /// The keys for an action, by its id.
     pub keys: BTreeMap<String, Vec<String>>,
 }
@@ -27,6 +29,7 @@ impl Default for Console {
             mouse: true,
             stations: Vec::new(),
             operator: None,
+            speak: None,
             keys: BTreeMap::new(),
         }
     }

@@ -25,6 +25,7 @@ use crate::store::{Batch, Models};
 /// What the areas keep in memory. Every command opens the engine, so each loads only when it is first used.
 #[derive(Default)]
 pub struct Areas {
+    pub(super) chat: super::ask::State,
     pub(super) plans: Built<Plans>,
     pub(super) dispatch: Built<Dispatch>,
     pub graph: SharedGraph,
@@ -88,6 +89,7 @@ pub fn on_alarms(engine: &Engine, alarms: &[Alarm], live: bool, batch: &mut Batc
     engine.graph_alarms(alarms, batch)?;
     engine.watch_alarms(alarms, live, batch)?;
     learning::on_alarms(alarms, batch)?;
+    engine.note_coverage(alarms, batch)?;
     engine.note_stations(alarms, batch)
 }
 

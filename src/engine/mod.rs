@@ -8,6 +8,7 @@ pub mod api;
 
 mod acts;
 mod areas;
+mod ask;
 mod call;
 mod dispatch;
 mod edition;

@@ -29,6 +29,7 @@ pub use lookup::{Found, Likeness, Mention};
 pub use network::{By, Cause, Outage, Path, Refusal, Refused, Tie};
 pub use ontology::{Kind, Ontology, Relation};
 pub use pages::Changes;
+pub use spelling::same_level;
 
 use pages::Paged;
 

@@ -5,7 +5,8 @@
 
 mod alarms;
 mod calls;
-pub mod draw;
+pub mod chat;
+mod draw;
 pub mod event;
 mod frame;
 mod grid;

@@ -167,6 +167,10 @@ impl Context<'_> {
         self.say("done.copied");
     }
 
+    pub fn speak(&mut self, command: String, text: String) {
+        self.wishes.push(Wish::Effect(Effect::Speak { command, text }));
+    }
+
     /// A pop-up list in which each choice has a key. `then` is not called if it is cancelled.
     pub fn pick<T: 'static>(
         &mut self,

@@ -8,6 +8,7 @@ use crossbeam_channel::{Receiver, at, bounded, never, select_biased};
 use ratatui::layout::Position;
 
 use super::calls::{Answer, Calls};
+use super::chat::speech::Speaker;
 use super::draw::Spot;
 use super::frame::view;
 use super::state::{Effect, Message, Order, State};
@@ -47,6 +48,7 @@ struct Console {
     updates: Receiver<Update>,
     calls: Calls,
     pace: Pace,
+    speaker: Speaker,
     last_click: Option<(Position, Instant)>,
     /// `Quit` or `Suspend`.
     leaving: Option<Effect>,
@@ -57,7 +59,19 @@ impl Console {
         let (sender, events) = bounded(1024);
         let terminal = Terminal::open(sender, state.settings.mouse)?;
         let (calls, pace) = (Calls::new(), Pace::new(Instant::now()));
-        Ok(Self { terminal, events, state, zone, client, updates, calls, pace, last_click: None, leaving: None })
+        Ok(Self {
+            terminal,
+            events,
+            state,
+            zone,
+            client,
+            updates,
+            calls,
+            pace,
+            speaker: Speaker::start()?,
+            last_click: None,
+            leaving: None,
+        })
     }
 
     fn run(mut self) -> Result<()> {
@@ -102,6 +116,7 @@ impl Console {
                     }
                 }
                 recv(self.calls.answers) -> answer => self.on_answer(answer?)?,
+                recv(self.speaker.failures) -> error => self.step(Message::SpeechFailed(error?))?,
                 recv(at(*next_tick)) -> _ => {
                     *next_tick = Instant::now() + TICK;
                     self.step(Message::Tick(self.zone.now()))?;
@@ -160,6 +175,7 @@ impl Console {
             Effect::Call(call) => self.calls.make(call, &self.client)?,
             Effect::Ring => self.terminal.ring(),
             Effect::Copy(text) => self.terminal.copy(&text),
+            Effect::Speak { command, text } => self.speaker.say(command, text),
             Effect::Mouse(on) => self.terminal.set_mouse(on),
             Effect::Operator(name) => self.client.set_operator(name),
             Effect::Redraw => self.terminal.forget(),

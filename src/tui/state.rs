@@ -36,6 +36,7 @@ fn panes(config: &Config) -> Vec<(PaneId, Box<dyn Pane>)> {
         (PaneId::Event, Box::new(EventPane::default())),
         (PaneId::Push, Box::new(PushPane::default())),
         (PaneId::Around, Box::new(Around::default())),
+        (PaneId::Chat, Box::new(super::chat::Chat::new(config))),
     ]
 }
 
@@ -50,6 +51,7 @@ pub enum Message {
     Reply(Box<Call>, Result<Reply, String>),
     DrawsWide,
     Panicked(String),
+    SpeechFailed(String),
 }
 
 #[derive(Debug, PartialEq)]
@@ -57,6 +59,7 @@ pub enum Effect {
     Call(Box<Call>),
     Ring,
     Copy(String),
+    Speak { command: String, text: String },
     Mouse(bool),
     Operator(Option<String>),
     Redraw,

@@ -5,6 +5,7 @@ pub mod support;
 pub mod terminal;
 
 mod aiml;
+mod chat;
 mod classify;
 mod cli;
 mod console;

@@ -1,5 +1,6 @@
 //! What a client may ask of the engine, and what it hears back. These types travel as JSON.
 
+mod chat;
 mod dispatch;
 mod graph;
 mod handling;
@@ -12,6 +13,7 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 
+pub use chat::Question;
 pub use dispatch::{Doubt, Explanation, PlansImported, TextImported};
 pub use graph::{GraphReply, GraphRequest};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
@@ -25,6 +27,7 @@ pub use report::{Report, Section, Topic};
 pub use rows::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Found, LineId, UnreadRow};
 pub use state::{Access, Imported, Job, JobId, JobState, Link, Monitor, Reading, Status};
 
+use crate::chat::{Answer, Conversation};
 use crate::event::{EventId, EventType};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +62,10 @@ pub enum Request {
     Types,
     /// [`Reply::Stations`].
     Stations,
+    /// [`Reply::Answer`].
+    Ask(Box<Question>),
+    /// [`Reply::Completions`], for the name at the end of this text.
+    Complete(String),
     /// As each of them says.
     Graph(GraphRequest),
 
@@ -95,7 +102,8 @@ impl Request {
                 Access::Look
             }
             Self::Context { .. } | Self::Histogram { .. } | Self::Unread { .. } => Access::Look,
-            Self::EventsJson(_) | Self::Types | Self::Stations => Access::Look,
+            Self::EventsJson(_) | Self::Ask(_) | Self::Complete(_) => Access::Look,
+            Self::Types | Self::Stations => Access::Look,
             Self::Health | Self::StillOut | Self::Related(_) | Self::Report { .. } => Access::Look,
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
             Self::Doubts => Access::Look,
@@ -124,6 +132,10 @@ pub enum Reply {
     Report(Report),
     Types(Vec<EventType>),
     Stations(Vec<String>),
+    /// With the conversation to send with the next question.
+    Answer(Box<(Answer, Conversation)>),
+    /// What stays of the text, and the name that follows it.
+    Completions(Vec<(String, String)>),
     Graph(GraphReply),
     /// `events` are those that the act changed or made, as they now stand.
     Saved {

@@ -222,7 +222,7 @@ impl Graph {
         outage
     }
 
-    pub(in crate::graph) fn megawatts(&self, loads: &[Id]) -> f32 {
+    pub fn megawatts(&self, loads: &[Id]) -> f32 {
         loads.iter().filter_map(|&id| self[id].wiring.as_ref()?.load_mw).fold(0.0, |sum, mw| sum + mw)
     }
 }

@@ -193,7 +193,7 @@ fn year(cursor: &mut Cursor, now: NaiveDateTime) -> Option<i32> {
         ("明年|next year", 1),
     ]);
     if let Some(years) = named {
-        cursor.take("全年");
+        cursor.take("全年|一整年|整年|一年");
         return Some(now.year() + years);
     }
     // `year to date`.
@@ -363,7 +363,7 @@ fn hours(cursor: &mut Cursor) -> Option<(u32, u32)> {
         ("中午|noon|midday", (11, 3)),
         ("下午|午后|afternoon", (12, 6)),
         ("傍晚", (17, 3)),
-        ("白天|daytime", (6, 12)),
-        ("晚上|夜里|夜间|夜晚|晚间|半夜|深夜|evening|night", NIGHT),
+        ("白天|白班|daytime|day shift", (6, 12)),
+        ("晚上|夜班|night shift|夜里|夜间|夜晚|晚间|半夜|深夜|evening|night", NIGHT),
     ])
 }

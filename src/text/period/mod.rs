@@ -46,6 +46,13 @@ impl Period {
         read(&mut cursor, now, Lean::Past).map(|_| text.len() - cursor.0.len())
     }
 
+    /// A length of time at the start of `text`, such as `30天` or `ten minutes`, and the bytes that it takes.
+    pub fn duration_at_start(text: &str, now: NaiveDateTime) -> Option<(TimeDelta, usize)> {
+        let mut cursor = Cursor(text);
+        let (length, _) = length(&mut cursor).filter(|&(_, numbered)| numbered)?;
+        Some((now - shifted(now, length, false)?, text.len() - cursor.0.len()))
+    }
+
     fn whole(text: &str, now: NaiveDateTime, lean: Lean) -> Option<Self> {
         let text = half_width(text).to_lowercase();
         let mut cursor = Cursor(&text);

@@ -104,6 +104,9 @@ impl Pane for Grid {
                 self.page = Some(page.clone());
             }
             Input::Told { slot: "entity", value } if !value.is_empty() => self.go(Place::Named(value.to_owned()), cx),
+            Input::Told { slot: "entity-id", value } if let Ok(id) = value.parse() => {
+                self.go(Place::Entity(crate::graph::Id(id)), cx);
+            }
             Input::Told { slot: "days", value } => {
                 let days = value.parse().ok().filter(|&days: &i64| days > 0);
                 self.go(Place::WeakPoints(days.map(|days| cx.watch.now.millis - days * DAY_MS)), cx);

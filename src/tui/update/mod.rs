@@ -20,6 +20,10 @@ pub fn update(state: &mut State, message: Message) -> Vec<Effect> {
         Message::Reply(call, reply) => step.reply(*call, reply),
         Message::DrawsWide => step.state.settings.ascii = true,
         Message::Panicked(what) => step.state.panic = Some(what),
+        Message::SpeechFailed(error) => {
+            let text = step.state.phrases.fill("chat.speech-failed", &[("error", &error)]);
+            step.state.say(Tone::Error, text);
+        }
         Message::Tick(now) => {
             step.state.watch.now = now;
             step.state.remark.take_if(|said| said.tone != Tone::Error && now.millis - said.since.millis > REMARK_MS);

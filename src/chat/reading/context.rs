@@ -1,0 +1,69 @@
+//! Words whose meaning depends on what stands beside them.
+
+use super::pieces::{Piece, What};
+use super::terms::Terms;
+use crate::graph::Kind;
+use crate::text::is_han;
+
+pub fn reconsider<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms) {
+    mark_names_of_plain_words(text, pieces);
+    let written = |piece: &Piece| &text[piece.span.clone()];
+    for at in 0..pieces.len() {
+        let (piece, next) = (&pieces[at], pieces.get(at + 1));
+        let (before, after) = (&text[..piece.span.start], &text[piece.span.end..]);
+        let is_name =
+            |piece: &Piece| matches!(piece.what, What::Name { .. } | What::Unknown) || piece.has_any("IT THIS");
+        let like = match written(piece).to_ascii_lowercase().as_str() {
+            // 跳了没有 and 跳没跳 ask, and deny nothing.
+            "没" | "没有" | "不" | "未" => {
+                let repeats = before.chars().next_back().is_some_and(|verb| after.starts_with(verb));
+                (repeats || !after.trim_start_matches(['啊', '呀', '呢']).starts_with(char::is_alphanumeric))
+                    .then_some("吗")
+            }
+            "not" => before.trim_end().to_ascii_lowercase().ends_with(" or").then_some("吗"),
+            // In "when CB224 opens" nobody asks the time.
+            "when" => pieces[at + 1..].iter().find(|next| written(next) != "the").is_some_and(is_name).then_some("the"),
+            // `this breaker` is an entity, and `this` alone an event.
+            _ if piece.meaning().is_some_and(|meaning| meaning.words == ["THIS"]) => {
+                let is_entity = next.is_some_and(|next| !next.kinds().is_empty() || next.has_any("EQUIPMENT"));
+                (is_entity
+                    && !pieces.iter().any(|other| other.has_any("BEFORE"))
+                    && !pieces.get(at + 2).is_some_and(|it| it.has_any("FAULT")))
+                .then_some("it")
+            }
+            _ => None,
+        };
+        if let Some(meaning) = like.and_then(|wording| terms.get(wording)) {
+            pieces[at].what = What::Term(meaning);
+        }
+    }
+}
+
+/// 中和变电站 and Main substation are names that nobody knows, and do not mean any station.
+fn mark_names_of_plain_words(text: &str, pieces: &mut Vec<Piece>) {
+    let written = |piece: &Piece| &text[piece.span.clone()];
+    let is_character = |piece: &Piece| written(piece).chars().count() == 1 && written(piece).starts_with(is_han);
+    let Some(at) = (1..pieces.len()).find(|&at| matches!(pieces[at].kinds(), [Kind::Station | Kind::Line])) else {
+        return;
+    };
+    let last = &pieces[at - 1];
+    if matches!(last.what, What::Name { .. } | What::Voltage(_) | What::Unknown)
+        || last.has_any("WHICH COUNT LIST EACH")
+    {
+        return;
+    }
+    let is_capitalised = last.span.start > 0
+        && written(last).starts_with(|c: char| c.is_ascii_uppercase())
+        && last.meaning().is_some()
+        && text.contains(char::is_lowercase);
+    let is_spelt_out = at > 1
+        && pieces[at].kinds() == [Kind::Station]
+        && pieces[at - 2..at].iter().all(|piece| is_character(piece) && matches!(piece.what, What::Term(_)))
+        && !"的了过是有在都个些条座各每和与哪几".contains(written(&pieces[at - 2]))
+        && !"的个些座".contains(written(last));
+    if is_capitalised || is_spelt_out {
+        let first = at - 1 - usize::from(is_spelt_out);
+        let span = pieces[first].span.start..last.span.end;
+        pieces.splice(first..at, [Piece { span, what: What::Unknown }]);
+    }
+}

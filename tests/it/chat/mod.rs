@@ -1,0 +1,86 @@
+//! `gridtail ask` and the chat pane.
+
+mod score;
+mod world;
+
+use crate::support::Site;
+use crate::terminal::Terminal;
+use world::World;
+
+/// With `--nocapture` it prints the score.
+fn answers_rightly(file: &str) {
+    let score = score::score(&World::new(), file);
+    println!("{file}: {} right, {} declined, {} wrong", score.right, score.declined.len(), score.wrong.len());
+    let failures = format!("declined:\n{}\nwrong:\n{}", score.declined.join("\n"), score.wrong.join("\n"));
+    assert!(score.right > 0 && score.declined.is_empty() && score.wrong.is_empty(), "{failures}");
+}
+
+#[test]
+fn each_kind_of_question() {
+    answers_rightly("kinds.tsv");
+}
+
+#[test]
+fn every_example_is_understood() {
+    let world = World::new();
+    for lang in ["zh", "en"] {
+        let help = world.json(&["ask", "--lang", lang, "help"], "").remove(0);
+        let examples = help["suggestions"].as_array().unwrap();
+        assert!(examples.len() > 20);
+        for example in examples {
+            let answer = world.json(&["ask", "--lang", lang, example.as_str().unwrap()], "").remove(0);
+            assert!(answer["intent"].is_string(), "{example}: {answer}");
+            assert!(!answer["answer"].as_str().unwrap().contains("chat."), "{example}: {answer}");
+        }
+    }
+}
+
+#[test]
+fn a_site_adds_its_own_questions_and_wordings() {
+    let world = World::new();
+    world.site.write("data/assets/aiml/terms/ours.tsv", "FAULT TRIP\t放炮\n");
+    let aiml = r#"<aiml>
+        <category><pattern>值班电话 ^</pattern><template>8001</template></category>
+        <category><pattern>*的体检报告</pattern><template>体检：<graph name="count"><star/>去年</graph></template></category>
+        <category><pattern>老问题</pattern><template><srai>滨河线放炮几次</srai></template></category>
+    </aiml>"#;
+    world.site.write("data/assets/aiml/ours.aiml", encoding_rs::GBK.encode(aiml).0);
+    let answers = world.json(&["ask", "-"], "值班电话是多少？\n北郊变的体检报告\n老问题\n火星变的体检报告");
+    assert_eq!((&answers[0]["answer"], &answers[0]["intent"]), (&"8001".into(), &"aiml".into()));
+    assert!(answers[1]["answer"].as_str().unwrap().starts_with("体检：北郊变"), "{}", answers[1]);
+    assert_eq!(answers[2]["total"], 12);
+    assert!(answers[3]["intent"].is_null(), "{}", answers[3]);
+
+    world.site.write("data/assets/aiml/ours.aiml", "<aiml>\n<category>\n</aiml>");
+    assert!(world.site.fail(&["ask", "help"]).contains("ours.aiml:3: "));
+}
+
+#[test]
+fn an_empty_store_says_that_it_has_no_logs() {
+    let site = Site::new();
+    assert!(site.run(&["ask", "what", "tripped", "yesterday"]).contains("no logs"));
+    assert!(site.fail(&["ask", &"跳".repeat(301)]).contains("300"));
+}
+
+#[test]
+fn answers_are_spoken_as_text_and_never_run() {
+    let site = Site::new();
+    site.configure("[console]\nspeak = \"cat > spoken\"");
+    let printed = site.run(&["ask", "--speak", "$(touch ran) \x1b"]);
+    assert!(std::fs::read_to_string(site.path("spoken")).unwrap().contains("touch"));
+    assert!(!site.path("ran").exists() && !printed.contains('\x1b'));
+}
+
+#[test]
+fn the_pane_completes_names_follows_up_and_opens_rows() {
+    let world = World::new();
+    let mut console = Terminal::open(&world.command(&[]), 100, 32);
+    console.shows("Monitor").send(":").shows("Type a question");
+    console.send("binx\x7f\x7f\x7fh\t").shows("> 滨河线").send("跳过几次\r").shows("12 in all");
+    console.send("那学府线呢\r").shows("5 in all");
+    console.send("\x1b[A\x1b[A").until("the first question again", |seen| seen.text().contains("> 滨河线跳过几次 "));
+    console.send("\x1b[B\x1b[Bfaults by station\r").shows("■■■■");
+    console.send("what feeds 滨河小区\r").shows("━┿━");
+    console.send("latest fault on 北苑线\r").shows("day(s) ago").send("\t").shows("back to typing");
+    console.send("\r").shows("+1.300");
+}
