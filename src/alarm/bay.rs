@@ -17,7 +17,8 @@ const LONGEST_NAME_BYTES: usize = 36;
 /// The bay, and which pieces spell its name.
 pub fn find(scan: &Scan) -> (Bay, Range<usize>) {
     let pieces = &scan.pieces;
-    let (kind, name) = equipment(scan).unwrap_or_else(|| (Equipment::Unknown, bare_name(scan)));
+    let (kind, name) =
+        equipment(scan).or_else(|| bare_section(scan)).unwrap_or_else(|| (Equipment::Unknown, bare_name(scan)));
     let outside = || pieces.iter().enumerate().filter(|(i, _)| !name.contains(i)).map(|(_, piece)| piece);
     let tags: Tags = outside().map(|piece| piece.tags).collect();
     let sides = [(Tag::High, Side::High), (Tag::Middle, Side::Middle), (Tag::Low, Side::Low)];
@@ -89,7 +90,7 @@ fn unit_name(scan: &Scan, at: usize) -> Range<usize> {
             piece.shape == Shape::Unit && text.len() <= 3
                 || piece.shape == Shape::Number && text.len() <= 2
                 || matches!(text, "甲" | "乙" | "丙" | "a" | "b")
-                || pieces[at].tags.any(&[Tag::Bus, Tag::Capacitor]) && text.ends_with('段') && text.len() == 4
+                || is_section(text) && (pieces[at].is(Tag::Bus) || pieces[at].is(Tag::Capacitor) && i < at)
                 || piece.tags.meets(Tags::EQUIPMENT) && piece.tags == pieces[at].tags && text.len() <= 3
         })
     };
@@ -130,6 +131,17 @@ fn line_name(scan: &Scan, at: usize) -> Range<usize> {
     };
     let end = at + 1 + pieces[at + 1..].iter().take(3).take_while(is_tail).count();
     if end - start > 1 { start..end } else { at..at }
+}
+
+/// `10kVⅠ段` is a bus, with nothing else named.
+fn bare_section(scan: &Scan) -> Option<(Equipment, Range<usize>)> {
+    let [level, section, rest @ ..] = &scan.pieces[..] else { return None };
+    let is_section = matches!(level.shape, Shape::Kv(_)) && is_section(scan.folded(section));
+    (is_section && !rest.iter().any(|piece| is_breaker_number(scan, piece))).then_some((Equipment::Bus, 1..2))
+}
+
+fn is_section(text: &str) -> bool {
+    text.strip_suffix('段').is_some_and(|digit| digit.len() == 1)
 }
 
 /// The unknown words in `10kV滨河124开关` or `Mill Lane CB`.

@@ -6,7 +6,7 @@ use super::signal::{Bay, Equipment, Level, Role, Signal, State};
 use super::tag::Tag::{self, *};
 use super::tag::Tags;
 
-const DOUBTS: Tags = Tags::of(&[Pickup, Alarm, Block, Fault, Limit, Setting, Gone]);
+const DOUBTS: Tags = Tags::of(&[Pickup, Alarm, Block, Fault, Limit, Setting, Gone, VoltageLoss]);
 
 /// All that a breaker's position line may say.
 const POSITION_WORDS: Tags = Tags::of(&[Breaker, Position, OpenContact, ClosedContact, Open, Closed, Accident, Trip])
@@ -135,8 +135,10 @@ impl Words<'_> {
         // 开关A相跳闸出口 is the relay's output; 开关跳闸 is the breaker's movement.
         let trips = self.words.iter().filter(|piece| piece.is(Trip)).count();
         let is_output = trips > 1 || trips == 1 && (tags.has(Phase) || named.is_none_or(|at| !self.trip_follows(at)));
+        // With a status of its own, 事故跳闸 is the flag and not the position.
+        let is_flag = tags.has(Accident) && !is_plain;
         let is_order = said.has(Order) || tags.has(Command) && !is_plain && said.meets(Tags::STATE);
-        if !is_breaker || is_output || is_order || !tags.is_within(allowed) || self.bay.kv == Some(0) {
+        if !is_breaker || is_output || is_flag || is_order || !tags.is_within(allowed) || self.bay.kv == Some(0) {
             return None;
         }
         Some((Role::Breaker, self.position()?))
@@ -190,7 +192,7 @@ impl Words<'_> {
         {
             return role;
         }
-        let wrong = tags.any(&[Fault, Alarm, Block, Gone, Trip]) || self.said.any(&[Fault, Alarm]);
+        let wrong = tags.any(&[Fault, Alarm, Block, Gone, Trip]) || self.said.has(Fault);
         let first_of = [
             (tags.has(Dc) && tags.any(&[Gone, Undervoltage]) || tags.has(Dc) && tags.has(Power) && wrong, Role::DcLoss),
             (tags.has(Power) && tags.has(Gone) && tags.any(&[Breaker, Protection]), Role::DcLoss),
@@ -199,13 +201,18 @@ impl Words<'_> {
             (tags.has(Reclose) && tags.has(Block), Role::RecloseBlocked),
             (tags.has(Block) && tags.any(&[Pressure, Breaker]) && !tags.meets(Tags::ELEMENT), Role::Lockout),
             (tags.has(LightGas) || tags.has(Gas) && !tags.any(&[Heavy, Pressure, Setting, Fault]), Role::LightGas),
-            (tags.has(Earth) && !is_minor && !tags.any(&[Fault, Setting, Pickup, Block, Communication]), Role::Earth),
+            (
+                (tags.has(Earth) || tags.has(Unbalance) && self.bay.kind == Equipment::Bus)
+                    && !is_minor
+                    && !tags.any(&[Condition, Fault, Setting, Pickup, Block, Communication]),
+                Role::Earth,
+            ),
             (tags.has(Mechanism) && !tags.any(&[Fault, Auxiliary, Condition, Power, Isolator]), Role::Mechanism),
             ((tags | self.said).has(Limit), Role::Limit),
             (tags.any(&[VoltageLoss, Undervoltage]) && !is_minor && !tags.has(Setting), Role::VoltageLoss),
-            (tags.has(Communication) && (wrong || tags.has(Setting)), Role::Communication),
+            (tags.has(Communication) && (wrong || tags.has(Setting) || self.said.has(Alarm)), Role::Communication),
             (tags.has(Pickup) && !tags.any(&[Auxiliary, Condition]), Role::Pickup),
-            ((tags | self.said).has(Command) && !wrong && !tags.has(Setting), Role::Command),
+            ((tags | self.said).has(Command) && !tags.any(&[Fault, Block, Setting]), Role::Command),
             (tags.any(&[Fault, Alarm, Block, Gone, Condition, Pressure, Overvoltage, Unbalance, Dc]), Role::Abnormal),
             (is_minor && (wrong || tags.has(Open) || self.said.has(Open)), Role::Abnormal),
             (is_minor || tags.any(&[Setting, Communication, Measure, Power, Test]), Role::Notice),
@@ -220,12 +227,18 @@ impl Words<'_> {
         let has = |tag: Tag| tags.has(tag);
         let says_trip = has(Trip) || has(Accident) || self.said.has(Trip);
         let is_clear = self.words.iter().all(|piece| piece.shape != Shape::Word);
+        // A device has many signals besides its trip: 母线保护互联.
+        let devices = Tags::of(&[BusProtection, AutoTransfer, Scheme, Reclose, Backup, BreakerFailure, Differential]);
+        let mut from_last = self.words.iter().rev().take_while(|piece| !piece.tags.meets(Tags::ELEMENT | devices));
+        if tags.meets(devices) && !says_trip && !has(Act) && from_last.any(|piece| piece.shape == Shape::Word) {
+            return None;
+        }
         let protects = says_trip || has(Protection) && (has(Act) || is_clear);
         let guards_bank = protects || self.bay.kind == Equipment::Capacitor;
         let on_bus = self.bay.kind == Equipment::Bus;
         let gas = has(Gas) && !has(Pressure) && (has(Heavy) || protects || has(Act) || !self.said.has(Alarm));
         let first_of = [
-            (has(TripFlag) && !tags.meets(Tags::ELEMENT), Role::TripFlag),
+            ((has(TripFlag) || has(Accident) && !has(Protection)) && !tags.meets(Tags::ELEMENT), Role::TripFlag),
             (has(AutoTransfer), Role::AutoTransfer),
             (has(Accelerated), Role::Accelerated),
             (has(Reclose), Role::Reclose),

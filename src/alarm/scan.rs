@@ -133,6 +133,13 @@ impl Scanner {
         }
         if figure > at {
             return match bytes.get(figure) {
+                // 3622号电容器 is breaker 362 of bank 2.
+                Some(b'#')
+                    if figure - at > 3
+                        && self.term_at(flat, figure + 1).is_some_and(|(tags, _)| tags.meets(Tags::EQUIPMENT)) =>
+                {
+                    plain(Shape::Number, figure - 1)
+                }
                 Some(b'#') => plain(Shape::Unit, figure + 1),
                 _ if bytes[at..figure].contains(&b'.') => plain(Shape::Value, run(figure, u8::is_ascii_alphabetic)),
                 _ if self.term_at(flat, figure).is_some_and(|(_, end)| end > figure + 1) => {

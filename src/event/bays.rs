@@ -25,7 +25,14 @@ impl Bays {
         for at in order {
             let (point, bay) = (&lines[at].point, &lines[at].signal().bay);
             let numbered = by_breaker.get(bay.breaker.as_str()).copied();
-            let known = numbered.filter(|_| is_vague(bay) || bay.kind == Equipment::Unknown);
+            // 滨河线 and 滨河甲线 with one number are one bay.
+            let is_akin = |known: &Bay| {
+                known.kind == bay.kind
+                    && known.key.chars().next() == bay.key.chars().next()
+                    && bay.kind == Equipment::Line
+            };
+            let known =
+                numbered.filter(|&at| is_vague(bay) || bay.kind == Equipment::Unknown || is_akin(&bays.all[at]));
             let place = known.or_else(|| bays.named(bay, numbered)).unwrap_or_else(|| {
                 let modelled = bay.key.is_empty().then(|| grid.bay_of(&point.station_key, &bay.breaker)).flatten();
                 let bay =

@@ -26,11 +26,13 @@ pub fn course(lines: &[Alarm]) -> Course {
     let recloses = times(&|line| line.signal().acts(Role::Reclose));
     let accelerated = times(&|line| line.signal().acts(Role::Accelerated));
     let opened = openings.first().copied().unwrap_or(start.time.millis);
+    let is_close_first =
+        lines.iter().find(|line| line.signal().role == Role::Breaker).is_some_and(|line| line.signal().is_closing());
     let closings = times(&|line| {
         let (signal, at) = (line.signal(), line.time.millis);
         // A close that is commanded, or long after, is a person's. One before the trip is the trial that caused it.
         let is_automatic = recloses.iter().any(|reclose| (at - reclose).abs() <= SETTLED_MS)
-            || at - opened <= SETTLED_MS && (at > opened || at == opened && accelerated.is_empty());
+            || at - opened <= SETTLED_MS && (at > opened || at == opened && accelerated.is_empty() && !is_close_first);
         signal.is_closing() && !signal.commanded && is_automatic
     });
 

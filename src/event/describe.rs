@@ -18,12 +18,13 @@ impl Event {
 fn rank(signal: &Signal, bay: &Bay) -> u8 {
     match signal.role {
         Role::Gas | Role::TapChangerGas | Role::BusProtection | Role::Scheme if signal.is_trip() => 0,
-        Role::Undervoltage if signal.is_trip() => 5,
+        Role::Undervoltage if signal.is_trip() => 8,
         _ if signal.is_trip() => 2 - u8::from(bay.kind == Equipment::Transformer),
         Role::AutoTransfer if signal.is_trigger() => 3,
         Role::Earth if signal.is_trigger() => 4 - u8::from(bay.kind == Equipment::Line),
-        Role::Unknown if signal.acts(Role::Unknown) && bay.kind == Equipment::Bus => 6,
-        _ if signal.is_opening() => 7,
+        Role::Unknown if signal.acts(Role::Unknown) && bay.kind == Equipment::Bus => 5,
+        _ if signal.is_opening() && bay.kind == Equipment::Transformer => 6,
+        _ if signal.is_opening() && bay.kind != Equipment::Capacitor => 7,
         _ => 9 - u8::from(signal.is_trigger()),
     }
 }

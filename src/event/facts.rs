@@ -51,7 +51,11 @@ impl Event {
 
     /// Whether a signal that the lexicon knows says that something tripped.
     pub fn proves_trip(&self) -> bool {
-        self.signals().any(|signal| signal.level == Level::Accident && matches!(signal.state, State::On | State::Open))
+        // Some systems call every opening TRIPPED.
+        let is_commanded = self.shows(Fact::Commanded);
+        self.signals().any(|signal| {
+            signal.level == Level::Accident && (signal.state == State::On || signal.is_opening() && !is_commanded)
+        })
     }
 
     /// Whether anything suggests a trip, an unknown signal just before the opening included.

@@ -152,10 +152,11 @@ impl Joining<'_> {
                 .iter()
                 .any(|&at| self.lines[at].signal().role == Role::Earth && self.lines[at].signal().state == State::Off)
         };
-        let is_cause = whole.trips() && !whole.has(Role::Undervoltage) || whole.has(Role::AutoTransfer);
+        let is_dropout = whole.bay.kind == Equipment::Capacitor && whole.has(Role::Undervoltage);
+        let is_cause = whole.trips() && !is_dropout || whole.has(Role::AutoTransfer);
         let follows = if only(Role::Undervoltage) {
             let lead = if whole.has(Role::AutoTransfer) { self.window } else { TOGETHER_MS };
-            is_cause && (-lead..=self.window).contains(&gap) || whole.has(Role::Undervoltage) && gap.abs() <= BACKUP_MS
+            is_cause && (-lead..=self.window).contains(&gap) || is_dropout && gap.abs() <= BACKUP_MS
         } else if part.roles == [Role::Earth] && part.opened.is_none() {
             is_cause && levels_agree(whole.bay.kv, part.bay.kv) && gap.abs() <= 2000 && cleared()
         } else if only(Role::Reclose) && part.opened.is_none() {
