@@ -107,9 +107,9 @@ fn history(console: &mut Terminal) {
             _ = console.send(keys).until(sign, |seen| seen.text().contains(sign) && seen.text().contains(" found"))
         })
     };
-    report("History, every event", vec![found(console, "3", "[Events]")]);
-    report("History, every alarm", vec![found(console, "\t", "[Alarms]")]);
-    report("History, alarms by text", vec![found(console, "/\x1b[200~重合闸\x1b[201~", "Text 重合闸")]);
+    println!("History, every event: {:.0?}", found(console, "3", "[Events]"));
+    println!("History, every alarm: {:.0?}", found(console, "\t", "[Alarms]"));
+    println!("History, alarms by text: {:.0?}", found(console, "/\x1b[200~重合闸\x1b[201~", "Text 重合闸"));
     console.send("\r1").shows("Monitor").hides("[Alarms]");
 }
 

@@ -90,12 +90,11 @@ fn main() {
     let mut demo = Command::new(std::path::absolute(binary).unwrap());
     demo.args(["demo", "--theme", "dark", "--lang", lang]);
     let mut console = terminal::Terminal::open(&demo, COLUMNS, ROWS);
-    // A live fault whose window has closed.
-    console.until("a settled fault", |seen| {
+    console.until("a fault as it happens", |seen| {
         let text = seen.text();
-        text.lines().any(|row| row.starts_with("│>!") && !row.contains("provisional") && !row.contains("暂定"))
-            && text.contains('╲')
+        ["prov.", "暂定"].iter().any(|word| text.contains(word)) && text.contains("[ ]")
     });
+    std::thread::sleep(std::time::Duration::from_secs(12));
     let screen = console.seen().parser.screen().clone();
     console.send("q").child.wait().unwrap();
 

@@ -29,6 +29,10 @@ pub struct Look {
     #[arg(long = "station", value_name = "NAME", value_delimiter = ',')]
     stations: Vec<String>,
 
+    /// Your name, recorded with each change beside the Unix user
+    #[arg(long, value_name = "NAME")]
+    operator: Option<String>,
+
     /// Colours for the terminal's background [default: auto, or none if NO_COLOR is set]
     #[arg(long)]
     theme: Option<Theme>,
@@ -40,6 +44,7 @@ pub struct Look {
 
 impl Look {
     pub fn apply(self, setup: &mut Setup) {
+        setup.operator = self.operator.or(setup.operator.take());
         let console = &mut setup.config.console;
         if !self.stations.is_empty() {
             console.stations = self.stations;

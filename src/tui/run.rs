@@ -32,6 +32,7 @@ pub fn run(setup: Setup, follow: Vec<PathBuf>, lang: Lang) -> Result<()> {
     let zone = setup.config.zone();
     let mut state = State::new(&setup.config, &setup.assets, lang, zone.now())?;
     state.settings.operator = setup.operator.clone();
+    state.watch.expects_sources = !(follow.is_empty() && setup.config.sources.is_empty());
     let (client, updates) = Client::console(setup, follow)?;
     let outcome = Console::new(state, zone, client.clone(), updates).and_then(Console::run);
     client.close();
@@ -94,9 +95,7 @@ impl Console {
                 self.leaving = Some(Effect::Quit);
                 continue;
             };
-            if news {
-                self.pace.sent(bytes, Instant::now());
-            }
+            self.pace.sent(bytes, news, Instant::now());
             news = self.wait(&mut next_tick)?;
         }
     }

@@ -121,6 +121,8 @@ pub struct State {
     /// Acts that the engine has not answered yet, and undos waiting behind them.
     pub unanswered: usize,
     pub undos_waiting: usize,
+    /// When health and the Still out board were last asked for, unless there has been news since.
+    pub polled: Option<Time>,
     /// What another thread said as it panicked.
     pub panic: Option<String>,
 }
@@ -146,6 +148,7 @@ impl State {
             acts: Vec::new(),
             unanswered: 0,
             undos_waiting: 0,
+            polled: None,
             panic: None,
         })
     }

@@ -24,6 +24,8 @@ pub struct Watch {
     pub health: Health,
     /// In the area, worst first.
     pub still_out: Vec<Outstanding>,
+    /// This console named some, though the engine may not have opened them yet.
+    pub expects_sources: bool,
     pub types: Vec<EventType>,
     pub stations: Vec<String>,
     /// The stations watched; all of them when empty.
@@ -48,6 +50,7 @@ impl Watch {
             jobs: Vec::new(),
             health: Health::default(),
             still_out: Vec::new(),
+            expects_sources: false,
             types: EventType::BUILT_IN.to_vec(),
             stations: Vec::new(),
             area: Vec::new(),
@@ -84,7 +87,7 @@ impl Watch {
 
     /// The rate is empty only until the engine has first said how it is doing.
     pub fn follows_nothing(&self) -> bool {
-        self.health.sources.is_empty() && !self.health.per_minute.is_empty()
+        !self.expects_sources && self.health.sources.is_empty() && !self.health.per_minute.is_empty()
     }
 
     pub fn is_loading(&self) -> bool {

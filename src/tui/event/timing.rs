@@ -125,7 +125,9 @@ impl<'a> Timing<'a> {
             let (wave, high) = wave(!trace.changes[0].1, &changes, end);
             let look = if trace.is_breaker { style::ACCENT } else { style::FAULT };
             canvas.line(label, Line::styled(trace.name, style::FAINT));
-            canvas.line(row, Line::styled(wave, look));
+            // A low trace lies against the high one under it, and only colour parts them.
+            let cell = |c: char| Span::styled(c.to_string(), if c == '▁' { style::FAINT } else { look });
+            canvas.line(row, Line::from_iter(wave.chars().map(cell)));
             if trace.is_breaker {
                 let (key, look): (_, Style) =
                     if high { ("trace.closed", style::GOOD) } else { ("trace.open", style::URGENT) };

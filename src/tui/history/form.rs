@@ -8,12 +8,13 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::alarm::{Time, Zone};
+use crate::alarm::{Zone, station_key};
 use crate::engine::api::Query;
 use crate::event::EventType;
 use crate::text::Period;
 use crate::tui::draw::{Canvas, Field, Spot, cut_left, cut_top, style};
 use crate::tui::keys::Action;
+use crate::tui::watch::Watch;
 
 pub(super) const TEXT: usize = 0;
 pub(super) const STATION: usize = 1;
@@ -50,7 +51,8 @@ impl Form {
     }
 
     /// `None` while the time is not understood: a search that ignored it would look like an answer.
-    pub fn query(&self, now: Time) -> Option<Query> {
+    pub fn query(&self, watch: &Watch) -> Option<Query> {
+        let now = watch.now;
         let period = match self.value(TIME) {
             Some(text) => Some(Period::parse(&text, now.local().naive_local())?),
             None => None,
@@ -60,7 +62,10 @@ impl Form {
         Some(Query {
             since: period.filter(|period| period.has_start()).map(|period| millis(period.from)),
             until: period.filter(|period| period.has_end()).map(|period| millis(period.to)),
-            stations: stations.filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+            stations: stations
+                .filter(|name| !name.is_empty())
+                .flat_map(|name| stations_like(name, &watch.stations))
+                .collect(),
             equipment: self.value(EQUIPMENT),
             types: if let Types::One(kind) = &self.types { vec![kind.clone()] } else { Vec::new() },
             faults: self.types == Types::Faults,
@@ -95,4 +100,12 @@ impl Form {
         );
         canvas.spot(second, Spot::Key(Action::Kind));
     }
+}
+
+/// The station of that name, or else every one whose name has it, so that results narrow as it is typed.
+fn stations_like(name: &str, known: &[String]) -> Vec<String> {
+    let key = station_key(name);
+    let like: Vec<_> = known.iter().filter(|station| station_key(station).contains(&key)).cloned().collect();
+    let is_whole = like.iter().any(|station| station_key(station) == key);
+    if is_whole || like.is_empty() { vec![name.to_owned()] } else { like }
 }

@@ -13,7 +13,7 @@ use super::keys::{Action, Scope};
 use super::pane::{Context, Input, Pane};
 use super::watch::Watch;
 use crate::config::Config;
-use crate::engine::api::{EventRow, Reply, Update};
+use crate::engine::api::{EventRow, Link, Reply, Update};
 use crate::event::EventId;
 use crate::text::fold;
 
@@ -167,6 +167,11 @@ impl Pane for Monitor {
                 }
             }
             Input::Shown => self.list_events(cx),
+            // The snapshot that follows refills it. Another engine may number its lines differently.
+            Input::Told { slot: "area", .. } | Input::Update(Update::Link(Link::Up { .. })) => {
+                self.stream.clear();
+                self.list_events(cx);
+            }
             Input::Reply { reply: Reply::Monitor(snapshot), .. } => {
                 self.stream.backfill(&snapshot.alarms);
                 self.list_events(cx);

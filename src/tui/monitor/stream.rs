@@ -46,6 +46,10 @@ impl Stream {
         Self { lines, runs, last_trips, chatter_changes: chatter_changes.max(2), newest: None, arrived: 0 }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new(self.chatter_changes);
+    }
+
     /// Adds the lines of a snapshot that updates have not brought.
     pub fn backfill(&mut self, snapshot: &[AlarmRow]) {
         let known = self.lines.first_key_value().map(|(&oldest, _)| oldest).zip(self.newest);

@@ -41,6 +41,7 @@ pub struct Picker {
     keys: Vec<char>,
     /// Only where several may be chosen.
     filter: Option<Field>,
+    has_ticked: bool,
     then: Then<Vec<usize>>,
 }
 
@@ -64,13 +65,22 @@ impl Picker {
                 then(values.swap_remove(index), cx);
             }
         };
-        Self { title, shown: (0..choices.len()).collect(), choices, cursor, keys, filter: None, then: Box::new(then) }
+        Self {
+            title,
+            shown: (0..choices.len()).collect(),
+            choices,
+            cursor,
+            keys,
+            filter: None,
+            has_ticked: false,
+            then: Box::new(then),
+        }
     }
 
-    /// The answer is the ticked choices, or the one under the cursor if none is.
+    /// The answer is the ticked choices, or the one under the cursor if the ticks were left alone or cleared.
     pub fn many(title: String, choices: Vec<Choice>, then: Then<Vec<usize>>) -> Self {
         let (shown, filter) = ((0..choices.len()).collect(), Some(Field::default()));
-        Self { title, choices, shown, cursor: Cursor::default(), keys: Vec::new(), filter, then }
+        Self { title, choices, shown, cursor: Cursor::default(), keys: Vec::new(), filter, has_ticked: false, then }
     }
 
     pub(super) fn is_typing(&self) -> bool {
@@ -110,11 +120,12 @@ impl Picker {
     fn tick(&mut self) {
         if let Some(&index) = self.shown.get(self.cursor.index) {
             self.choices[index].preferred ^= true;
+            self.has_ticked = true;
         }
     }
 
     pub(super) fn finish(self, cx: &mut Context) {
-        let is_ticked = |&index: &usize| self.filter.is_some() && self.choices[index].preferred;
+        let is_ticked = |&index: &usize| self.has_ticked && self.choices[index].preferred;
         let mut picked: Vec<usize> = (0..self.choices.len()).filter(is_ticked).collect();
         if picked.is_empty() {
             picked.extend(self.shown.get(self.cursor.index));

@@ -11,8 +11,11 @@ use crate::tui::state::{Call, Effect, Order, Tone};
 /// For faults that arrive together. A terminal runs more bells than this into one anyway.
 const MOST_RINGS: usize = 5;
 
+const QUIET_POLL_MS: u64 = 3500;
+
 impl Step<'_> {
     pub(super) fn news(&mut self, update: &Update) {
+        self.state.polled = None;
         self.state.watch.apply(update);
         self.tell_all(Input::Update(update));
         match update {
@@ -24,6 +27,7 @@ impl Step<'_> {
     }
 
     pub(super) fn reload(&mut self) {
+        self.state.polled = None;
         self.state.watch.await_snapshot();
         self.with_context(PaneId::Frame, |cx| {
             cx.ask("monitor", Request::Monitor { stations: cx.watch.area.clone() });
@@ -36,7 +40,10 @@ impl Step<'_> {
 
     /// Restoration and silence make no event, so nothing announces them.
     pub(super) fn poll(&mut self) {
-        if matches!(self.state.watch.link, Some(Link::Up { .. })) {
+        let now = self.state.watch.now;
+        let is_due = self.state.polled.is_none_or(|polled| polled.millis.abs_diff(now.millis) > QUIET_POLL_MS);
+        if is_due && matches!(self.state.watch.link, Some(Link::Up { .. })) {
+            self.state.polled = Some(now);
             self.with_context(PaneId::Frame, |cx| {
                 cx.ask("health", Request::Health);
                 cx.ask("still-out", Request::StillOut);

@@ -106,6 +106,7 @@ impl Step<'_> {
             Wish::Tell(pane, slot, value) => self.tell(pane, Input::Told { slot, value: &value }),
             Wish::Area(stations) => {
                 self.state.watch.set_area(stations);
+                self.tell(PaneId::Screen(Screen::Monitor), Input::Told { slot: "area", value: "" });
                 self.reload();
             }
             Wish::Operator(name) => {
