@@ -12,6 +12,10 @@ const NAME_ENDS: Tags = {
     Tags::of(&[Breaker, Isolator, Protection, Act, Reclose, TripFlag, AutoTransfer, Command, Test, Source])
         .with(Tags::of(&[Overcurrent, Differential, BusProtection, Scheme, Open, Closed, Earth]))
 };
+const NOT_IN_BARE_NAME: Tags = {
+    use Tag::*;
+    NAME_ENDS.with(Tags::ELEMENT).with(Tags::of(&[High, Middle, Low, Filler, Trip, Measure, Limit, Recorder, Dc]))
+};
 const LONGEST_NAME_BYTES: usize = 36;
 
 /// The bay, and which pieces spell its name.
@@ -152,6 +156,12 @@ fn bare_name(scan: &Scan) -> Range<usize> {
     let in_name = |piece: &&Piece| {
         matches!(piece.shape, Shape::Word | Shape::Unit) || piece.shape == Shape::Number && piece.span.len() == 1
     };
+    // In 10kV消防124开关 a known word is the name.
+    let is_numbered_name = |piece: &&Piece| in_name(piece) || piece.shape == Shape::Term && !piece.tags.meets(NOT_IN_BARE_NAME);
+    let longer = start + pieces[start..].iter().take(4).take_while(is_numbered_name).count();
+    if longer > start && pieces.get(longer).is_some_and(|next| is_breaker_number(scan, next) && (start > 0 || pieces[0].shape == Shape::Word)) {
+        return start..longer;
+    }
     let end = start + pieces[start..].iter().take_while(in_name).count();
     let next = pieces[end..].iter().find(|piece| !is_kv(piece));
     let is_name = pieces[start..end].iter().any(|piece| piece.shape == Shape::Word)

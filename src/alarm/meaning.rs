@@ -113,6 +113,10 @@ struct Words<'a> {
 
 impl Words<'_> {
     fn state(&self) -> State {
+        // A miniature breaker or a door is an alarm when it is open.
+        if self.tags.has(Auxiliary) && self.said.any(&[Open, Closed]) {
+            return if self.said.has(Open) { State::On } else { State::Off };
+        }
         if self.said.any(&[Off, Gone, Fall, Open]) && !self.said.has(Accident) { State::Off } else { State::On }
     }
 
@@ -135,10 +139,14 @@ impl Words<'_> {
         // 开关A相跳闸出口 is the relay's output; 开关跳闸 is the breaker's movement.
         let trips = self.words.iter().filter(|piece| piece.is(Trip)).count();
         let is_output = trips > 1 || trips == 1 && (tags.has(Phase) || named.is_none_or(|at| !self.trip_follows(at)));
+        // Words that only name equipment in a way that was not recognised do not make a breaker something else.
+        let stray = allowed | Tags::of(&[Earth, Measure, Gas, Heavy, Communication, Fault, Condition]);
+        let own = self.words[named.unwrap_or(0)..].iter().map(|piece| piece.tags).collect::<Tags>();
+        let says_only_position = tags.is_within(allowed) || is_plain && !self.bay.breaker.is_empty() && tags.is_within(stray) && own.is_within(allowed);
         // With a status of its own, 事故跳闸 is the flag and not the position.
         let is_flag = tags.has(Accident) && !is_plain;
         let is_order = said.has(Order) || tags.has(Command) && !is_plain && said.meets(Tags::STATE);
-        if !is_breaker || is_output || is_flag || is_order || !tags.is_within(allowed) || self.bay.kv == Some(0) {
+        if !is_breaker || is_output || is_flag || is_order || !says_only_position || self.bay.kv == Some(0) {
             return None;
         }
         Some((Role::Breaker, self.position()?))
@@ -177,8 +185,8 @@ impl Words<'_> {
         let (before, doubt, after) = (tags_of(&self.words[..at]), self.words[at], tags_of(&self.words[at + 1..]));
         let acts_after = after.has(Trip) || after.has(Act) && after.meets(Tags::ELEMENT | Tags::of(&[Protection]));
         let reports_trip = doubt.is(Alarm) && before.any(&[Trip, Act]) && !before.meets(DOUBTS);
-        // "Phase fault overcurrent", "high speed distance".
-        let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.any(&[Scheme]);
+        // "Phase fault overcurrent", 电压闭锁过流.
+        let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.has(Scheme) || doubt.is(Block) && after.has(Overcurrent) && !before.meets(DOUBTS);
         let blocks_trip = doubt.is(Block) && !after.meets(Tags::ELEMENT);
         !(acts_after && !blocks_trip || reports_trip || qualifies || doubt.is(Fault) && self.said.has(Trip))
     }
@@ -212,7 +220,7 @@ impl Words<'_> {
             (tags.any(&[VoltageLoss, Undervoltage]) && !is_minor && !tags.has(Setting), Role::VoltageLoss),
             (tags.has(Communication) && (wrong || tags.has(Setting) || self.said.has(Alarm)), Role::Communication),
             (tags.has(Pickup) && !tags.any(&[Auxiliary, Condition]), Role::Pickup),
-            ((tags | self.said).has(Command) && !tags.any(&[Fault, Block, Setting]), Role::Command),
+            ((tags | self.said).has(Command) && !tags.any(&[Fault, Block]) && (tags.has(Order) || !tags.has(Setting)), Role::Command),
             (tags.any(&[Fault, Alarm, Block, Gone, Condition, Pressure, Overvoltage, Unbalance, Dc]), Role::Abnormal),
             (is_minor && (wrong || tags.has(Open) || self.said.has(Open)), Role::Abnormal),
             (is_minor || tags.any(&[Setting, Communication, Measure, Power, Test]), Role::Notice),
@@ -234,7 +242,7 @@ impl Words<'_> {
             return None;
         }
         let protects = says_trip || has(Protection) && (has(Act) || is_clear);
-        let guards_bank = protects || self.bay.kind == Equipment::Capacitor;
+        let guards_bank = protects || self.bay.kind == Equipment::Capacitor && (is_clear || has(Act));
         let on_bus = self.bay.kind == Equipment::Bus;
         let gas = has(Gas) && !has(Pressure) && (has(Heavy) || protects || has(Act) || !self.said.has(Alarm));
         let first_of = [

@@ -8,6 +8,7 @@ mod lexicon;
 mod lines;
 mod meaning;
 mod parser;
+mod points;
 mod reader;
 mod scan;
 mod signal;
@@ -38,7 +39,11 @@ pub struct Alarm {
 
 /// Everything in a line but its time. A log repeats few of these many times, so each is understood once and shared.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct Point {
+    /// A hash of `station_key`. It and the next field come first, as they are all that grouping reads of most lines.
+    pub(crate) station_hash: u64,
+    pub(crate) is_trigger: bool,
     /// As the log spells it, without a region or voltage in front: `城东变`.
     pub station: String,
     /// The same for every spelling of the station.

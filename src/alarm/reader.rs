@@ -3,30 +3,27 @@
 use std::sync::Arc;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
-use rustc_hash::FxHashMap;
 
 use super::columns::Fields;
+use super::points::Points;
 use super::stamp::{self, Stamp};
 use super::{Alarm, Format, Lexicon, Point, Time, Why, split};
 
-/// A city has a few hundred thousand points, of which a day's log shows far fewer.
-const MOST_CACHED_POINTS: usize = 1 << 16;
 const QUARTER_HOUR_MS: i64 = 900_000;
 
 pub struct Reader {
     pub lexicon: Arc<Lexicon>,
     format: Format,
     pub day_first: Option<bool>,
-    points: FxHashMap<Box<str>, Arc<Point>>,
-    key: String,
+    points: Points,
     /// The zone's offset in the quarter of an hour last seen.
     offset: (i64, i32),
 }
 
 impl Reader {
     pub fn new(lexicon: Arc<Lexicon>, format: &Format) -> Self {
-        let (points, key) = Default::default();
-        Self { lexicon, format: format.clone(), day_first: format.day_first, points, key, offset: (i64::MIN, 0) }
+        
+        Self { lexicon, format: format.clone(), day_first: format.day_first, points: Points::default(), offset: (i64::MIN, 0) }
     }
 
     /// A line with no header: a time anywhere, and the rest to be told apart.
@@ -110,25 +107,10 @@ impl Reader {
     }
 
     pub fn point(&mut self, station: &str, content: &str, status: &str) -> Result<Arc<Point>, Why> {
-        self.key.clear();
-        let key = if station.is_empty() && status.is_empty() {
-            content
-        } else {
-            self.key.extend([station, "\n", content, "\n", status]);
-            &self.key
-        };
-        if let Some(point) = self.points.get(key) {
-            return Ok(point.clone());
-        }
         let station = self.format.station.as_deref().filter(|_| station.is_empty()).unwrap_or(station);
-        let point = Arc::new(split::point(&self.lexicon, station, content, status));
-        if !point.text.contains(char::is_alphanumeric) {
-            return Err(Why::NoText);
-        }
-        if self.points.len() >= MOST_CACHED_POINTS {
-            self.points.clear();
-        }
-        self.points.insert(key.into(), point.clone());
-        Ok(point)
+        self.points.get([station, content, status], || {
+            let point = split::point(&self.lexicon, station, content, status);
+            if point.text.contains(char::is_alphanumeric) { Ok(point) } else { Err(Why::NoText) }
+        })
     }
 }

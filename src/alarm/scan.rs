@@ -99,7 +99,8 @@ impl Scanner {
                 }
                 last => {
                     let is_maker = |last: &mut Piece| {
-                        last.shape == Shape::Word && last.span.len() == 3 && flat[last.span.clone()].is_ascii()
+                        let is_short = last.span.len() == 3 || last.span.len() <= 6 && !flat.is_ascii();
+                        last.shape == Shape::Word && is_short && flat[last.span.clone()].is_ascii()
                     };
                     // RCS-941 is a relay, not breaker 941.
                     if let Some(maker) = last.filter(|_| shape == Shape::Number && hyphen_before)
@@ -118,6 +119,7 @@ impl Scanner {
     fn piece_at(&self, flat: &str, at: usize, first: char) -> (Shape, Tags, usize) {
         let bytes = flat.as_bytes();
         let run = |from: usize, test: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| test(b)).count();
+        let is_equipment = |at: usize| self.term_at(flat, at).is_some_and(|(tags, _)| tags.meets(Tags::EQUIPMENT));
         let plain = |shape, end| (shape, Tags::default(), end);
         let figure = run(at, |b| b.is_ascii_digit() || *b == b'.');
         if figure > at {
@@ -135,13 +137,14 @@ impl Scanner {
             return match bytes.get(figure) {
                 // 3622号电容器 is breaker 362 of bank 2.
                 Some(b'#')
-                    if figure - at > 3
-                        && self.term_at(flat, figure + 1).is_some_and(|(tags, _)| tags.meets(Tags::EQUIPMENT)) =>
+                    if figure - at > 3 && (is_equipment(figure + 1) || is_equipment(figure - 1)) =>
                 {
                     plain(Shape::Number, figure - 1)
                 }
                 Some(b'#') => plain(Shape::Unit, figure + 1),
                 _ if bytes[at..figure].contains(&b'.') => plain(Shape::Value, run(figure, u8::is_ascii_alphabetic)),
+                // 124ISA-367 is breaker 124 and its relay.
+                _ if figure - at > 2 && run(figure, u8::is_ascii_alphabetic) > figure + 1 && !flat[figure..].starts_with("ms") => plain(Shape::Number, figure),
                 _ if self.term_at(flat, figure).is_some_and(|(_, end)| end > figure + 1) => {
                     plain(Shape::Number, figure)
                 }
@@ -185,7 +188,9 @@ pub fn flatten(text: &str) -> (String, Vec<u32>) {
         let is_decimal_point = c == '.'
             && flat.ends_with(|c: char| c.is_ascii_digit())
             && text.as_bytes().get(origin + 1).is_some_and(u8::is_ascii_digit);
-        let is_word = matches!(c, '\u{4e00}'..='\u{9fff}' | '#') || c.is_alphanumeric();
+        // Relays write overcurrent as I> and I>>.
+        let is_threshold = c == '>' && flat.ends_with(['1', 'n', 'e', 'o', 'f', 'd', '>']);
+        let is_word = matches!(c, '\u{4e00}'..='\u{9fff}' | '#') || c.is_alphanumeric() || is_threshold;
         if is_word || is_decimal_point {
             flat.push(c);
         } else if !flat.is_empty() && !flat.ends_with(' ') {

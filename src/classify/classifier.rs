@@ -11,7 +11,7 @@ use super::network::Network;
 use super::tokens::{placed_tokens, tokens};
 use super::{DecidedBy, Memory, Verdict};
 use crate::assets::Assets;
-use crate::event::{Event, EventType, Fact, Rules};
+use crate::event::{Event, EventType, Rules};
 use crate::text::Segmenter;
 
 pub static SHIPPED: &[u8] = include_bytes!("../../models/events.onnx");
@@ -97,26 +97,20 @@ impl Classifier {
         let silences = |kind: &EventType| {
             is_proved && !kind.is_fault() && rule_type.as_ref() != Some(kind) && *kind != EventType::Unknown
         };
-        // The rules know nothing of a site's own types, nor of wording that only the network has learnt.
-        let outranks_rule = best >= SURE
-            && model_type.is_fault()
-            && match &rule_type {
-                Some(EventType::Unknown) => {
-                    !event.unknown_wordings().is_empty() && event.shows(Fact::Opened) && !is_proved
-                }
-                Some(kind) => kind.is_fault() && matches!(model_type, EventType::Site(_)),
-                None => false,
-            };
+        // The rules know nothing of a site's own types, and may misread a line that the lexicon half knows.
+        let is_beyond_rules = matches!(model_type, EventType::Site(_)) || event.is_partly_understood();
+        let outranks_rule = best >= SURE && model_type.is_fault() && is_beyond_rules && rule_type.as_ref().is_some_and(EventType::is_fault);
         let needed = if is_proved || !model_type.is_fault() { LEAST_CONFIDENCE } else { SURE };
         let is_credible = best >= needed && (model_type.is_fault() || !shows_trip || !is_proved && best >= SURE);
         let (kind, confidence, decided_by) = match (remembered, &rule_type) {
             (Some(kind), _) if !silences(kind) => (kind.clone(), 1.0, DecidedBy::Memory),
+            _ if event.is_flimsy() => (EventType::Unknown, 1.0 - best, DecidedBy::Rule),
             (_, Some(kind)) if *kind == model_type => (kind.clone(), best, DecidedBy::Model),
             (_, Some(kind)) if !outranks_rule => (kind.clone(), share(kind).max(RULE_CONFIDENCE), DecidedBy::Rule),
             _ if is_credible => (model_type.clone(), best, DecidedBy::Model),
             _ => (EventType::Unknown, 1.0 - best, DecidedBy::Model),
         };
-        let is_doubtful = decided_by == DecidedBy::Rule || confidence < SURE || kind == EventType::Unknown;
+        let is_doubtful = rule_type.as_ref().is_some_and(|kind| *kind != model_type) || confidence < SURE || kind == EventType::Unknown;
         likeliest.truncate(3);
         Ok(Verdict {
             alerts: kind.is_fault() || kind == EventType::Unknown && (shows_trip || model_type.is_fault()),

@@ -52,6 +52,10 @@ pub fn line_tokens(signal: &Signal, segmenter: &Segmenter) -> Vec<String> {
             bag.push(word[..4].to_owned());
         }
     }
+    if signal.bay.kind == Equipment::Unknown && signal.bay.name.contains(['#', '号']) {
+        // A numbered unit of a kind that the lexicon lacks: its name is the only clue.
+        bag.extend(signal.bay.key.chars().filter(|c| is_han(*c)).map(String::from));
+    }
     bag.push(format!("={:?}", signal.state));
     let marks = [(signal.under_test, "=test"), (signal.commanded, "=commanded"), (signal.phase.is_some(), "=phase")];
     bag.extend(marks.into_iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| mark.to_owned()));

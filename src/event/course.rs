@@ -5,6 +5,9 @@
 use super::episode::SETTLED_MS;
 use crate::alarm::{Alarm, Role, State};
 
+/// No recloser is quicker.
+const DEAD_TIME_MS: i64 = 400;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Course {
     StayedOpen,
@@ -23,6 +26,7 @@ pub fn course(lines: &[Alarm]) -> Course {
         lines.iter().filter(|line| test(line)).map(|line| line.time.millis).collect()
     };
     let openings = times(&|line| line.signal().is_opening());
+    let trips = times(&|line| line.signal().is_trip());
     let recloses = times(&|line| line.signal().acts(Role::Reclose));
     let accelerated = times(&|line| line.signal().acts(Role::Accelerated));
     let opened = openings.first().copied().unwrap_or(start.time.millis);
@@ -33,19 +37,23 @@ pub fn course(lines: &[Alarm]) -> Course {
         // A close that is commanded, or long after, is a person's. One before the trip is the trial that caused it.
         let is_automatic = recloses.iter().any(|reclose| (at - reclose).abs() <= SETTLED_MS)
             || at - opened <= SETTLED_MS && (at > opened || at == opened && accelerated.is_empty() && !is_close_first);
-        signal.is_closing() && !signal.commanded && is_automatic
+        signal.is_closing() && !signal.commanded && is_automatic && trips.first().is_none_or(|&trip| at >= trip)
     });
 
+    let is_second = |at: usize| lines[..at].iter().any(|earlier| earlier.point == lines[at].point && earlier.time != lines[at].time);
     let Some(reclosed) = recloses.iter().chain(&closings).copied().min() else {
-        let again = accelerated.iter().any(|&at| at > opened + 250) && accelerated.first() > Some(&opened);
-        return if again { Course::TrippedAgain } else { Course::StayedOpen };
+        // With the reclose's own lines lost, only a second trip a dead time later shows it.
+        let first_trip = trips.first().copied().unwrap_or(opened);
+        let is_again = |at: usize| lines[at].signal().is_trip() && lines[at].time.millis > first_trip + DEAD_TIME_MS && is_second(at);
+        return match accelerated.first() {
+            Some(&at) if at > opened.max(first_trip) + DEAD_TIME_MS => Course::TrippedAgain,
+            _ if (0..lines.len()).any(is_again) => Course::Unclear,
+            _ => Course::StayedOpen,
+        };
     };
-    if !accelerated.is_empty() {
+    if accelerated.iter().any(|&at| at >= reclosed) {
         return Course::TrippedAgain;
     }
-    let is_second = |at: usize| {
-        lines[..at].iter().any(|earlier| earlier.point == lines[at].point && earlier.time != lines[at].time)
-    };
     let is_after = |line: &Alarm| line.time.millis >= reclosed && line.time.millis > start.time.millis;
     let is_new_wording = |line: &Alarm| {
         !lines.iter().any(|first| {
@@ -53,7 +61,7 @@ pub fn course(lines: &[Alarm]) -> Course {
         })
     };
     let after = || (0..lines.len()).filter(|&at| is_after(&lines[at]));
-    let tripped_again = after().any(|at| lines[at].signal().is_trip() && (is_second(at) || is_new_wording(&lines[at])));
+    let tripped_again = after().any(|at| lines[at].signal().is_trip() && (is_second(at) || lines[at].time.millis > reclosed && is_new_wording(&lines[at])));
     let last_opening = after().rfind(|&at| lines[at].signal().is_opening() && (tripped_again || is_second(at)));
 
     if let Some(at) = last_opening {

@@ -49,7 +49,9 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
         .or_else(|| placed().min_by_key(|(signal, bay)| rank(signal, &bays.all[*bay])).map(|(_, bay)| bay));
     let mut bay = main.map(|at| bays.all[at].clone()).unwrap_or_default();
     if bay.kind == Equipment::Unknown {
-        bay.kind = implied_kind(&lines);
+        // Other equipment goes by a unit number, and most breakers are feeders'.
+        let is_feeder = !bay.name.contains(['#', '号']) && lines.iter().any(|line| line.signal().acts(Role::Overcurrent));
+        bay.kind = implied_kind(&lines).unwrap_or(if is_feeder { Equipment::Line } else { Equipment::Unknown });
     }
 
     let level = bay.kv.filter(|_| bay.kind != Equipment::Transformer).map(|kv| format!("{kv}kV")).unwrap_or_default();
@@ -117,7 +119,7 @@ fn stuck_bays(bays: &Bays, signals: Vec<(&Signal, usize)>) -> Vec<usize> {
 }
 
 /// What the protection says of equipment that no line names.
-fn implied_kind(lines: &[Alarm]) -> Equipment {
+fn implied_kind(lines: &[Alarm]) -> Option<Equipment> {
     let implied = |line: &Alarm| match line.signal().role {
         Role::Gas | Role::TapChangerGas => Some(Equipment::Transformer),
         Role::Backup => line.signal().bay.side.map(|_| Equipment::Transformer),
@@ -126,5 +128,5 @@ fn implied_kind(lines: &[Alarm]) -> Equipment {
         Role::Reclose | Role::Distance | Role::Accelerated => Some(Equipment::Line),
         _ => Some(line.signal().bay.kind).filter(|kind| *kind != Equipment::Unknown && line.signal().is_trip()),
     };
-    lines.iter().find_map(implied).unwrap_or_default()
+    lines.iter().find_map(implied)
 }

@@ -44,9 +44,11 @@ impl Event {
     }
 
     fn acted_before_opening(&self, test: impl Fn(&Signal) -> bool) -> bool {
-        let leads = |line: &&Alarm| (-LEAD_MS..=0).contains(&(line.time.millis - self.time.millis));
-        !self.breakers.is_empty()
-            && self.alarms.iter().filter(leads).any(|line| line.signal().state == State::On && test(line.signal()))
+        // One opening can come twice, with its protection stamped between the two.
+        let openings = self.alarms.iter().filter(|line| line.signal().is_opening()).map(|line| line.time.millis);
+        let Some(last) = openings.take_while(|at| at - self.time.millis < LEAD_MS / 2).last() else { return false };
+        let leads = |line: &&Alarm| (self.time.millis - LEAD_MS..=last).contains(&line.time.millis);
+        self.alarms.iter().filter(leads).any(|line| line.signal().state == State::On && test(line.signal()))
     }
 
     /// Whether a signal that the lexicon knows says that something tripped.
@@ -63,7 +65,7 @@ impl Event {
         self.proves_trip()
             || self.chatter == 0
                 && !self.shows(Fact::Commanded)
-                && self.acted_before_opening(|signal| signal.role == Role::Unknown)
+                && self.acted_before_opening(|signal| signal.role == Role::Unknown || self.may_be_misread(signal))
     }
 
     pub fn unknown_wordings(&self) -> Vec<&str> {
@@ -133,7 +135,7 @@ impl Event {
             Fact::TripSign => self.shows_trip(),
             Fact::UnknownWording => self.acted_before_opening(|signal| {
                 signal.role == Role::Unknown && !signal.bay.is_empty()
-                    || signal.role == Role::Protection && signal.partly_unknown
+                    || signal.role == Role::Protection && signal.partly_unknown || self.may_be_misread(signal)
             }),
             Fact::AllTagged => {
                 let is_tagged = |opening: &Signal| {
@@ -143,12 +145,32 @@ impl Event {
                 };
                 openings().next().is_some() && openings().all(is_tagged)
             }
-            Fact::Commanded => {
-                self.signals().any(|signal| signal.acts(Role::Command) || signal.is_opening() && signal.commanded)
-            }
+            Fact::Commanded => openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line)),
             Fact::HighBackup => self.shows_high_backup(),
             Fact::OpenedAtOnce => self.acted_before_opening(|signal| signal.role == Role::Earth),
         }
+    }
+
+    /// An alarm in the bay, just as it opened with no protection, may be that protection in other words.
+    fn may_be_misread(&self, signal: &Signal) -> bool {
+        let is_own = !signal.bay.is_empty() && signal.bay.kind != Equipment::Bus;
+        matches!(signal.role, Role::Abnormal | Role::Limit) && is_own && !self.signals().any(Signal::is_trip)
+    }
+
+    /// A command that a close answered does not excuse the opening after it.
+    fn commands_opening(&self, command: &Alarm) -> bool {
+        let answers = |line: &Alarm| line.signal().is_closing() && (command.time.millis..=self.time.millis).contains(&line.time.millis);
+        command.signal().acts(Role::Command) && !self.alarms.iter().any(answers)
+    }
+
+    /// Whether the lexicon knew only part of a line that the rules go by.
+    pub fn is_partly_understood(&self) -> bool {
+        self.signals().any(|signal| signal.is_trigger() && signal.partly_unknown && !signal.role.is_position())
+    }
+
+    /// Whether all that it rests on is one half-known signal, with no breaker moving.
+    pub fn is_flimsy(&self) -> bool {
+        self.signals().all(|signal| signal.role != Role::Breaker && !signal.acts(Role::TripFlag) && (!signal.is_trigger() || signal.is_trip() && signal.partly_unknown))
     }
 
     fn shows_high_backup(&self) -> bool {

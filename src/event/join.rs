@@ -76,8 +76,11 @@ impl Joining<'_> {
         let kinds_agree = a.kind == b.kind || [a.kind, b.kind].contains(&Equipment::Unknown);
         let names_agree = (is_vague(a) || is_vague(b)) && (a.breaker.is_empty() || b.breaker.is_empty());
         let gap = part.opened? - whole.first;
-        let fits = lacks_opening && lacks_protection && kinds_agree && names_agree && levels_agree(a.kv, b.kv);
-        (fits && (-TOGETHER_MS..=3000).contains(&gap)).then_some(gap.abs())
+        let fits = lacks_opening && lacks_protection && levels_agree(a.kv, b.kv);
+        // A breaker's own time after a relay outweighs two spellings that seem to differ.
+        let is_prompt = (20..=150).contains(&gap) && (a.breaker.is_empty() || b.breaker.is_empty());
+        let doubt = if kinds_agree && names_agree { 0 } else { is_prompt.then_some(SETTLED_MS)? };
+        (fits && (-TOGETHER_MS..=3000).contains(&gap)).then_some(gap.abs() + doubt)
     }
 
     /// A protection whose breaker stayed closed, and what cleared the fault instead.

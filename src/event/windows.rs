@@ -21,7 +21,7 @@ pub enum Arrival {
 
 pub struct Windows {
     grouping: Grouping,
-    places: FxHashMap<String, usize>,
+    places: FxHashMap<u64, usize>,
     stations: Vec<Station>,
     /// Each closed run of lines, with its station's place.
     closed: Vec<(usize, Vec<Alarm>)>,
@@ -35,7 +35,8 @@ struct Station {
     recent: [i64; 4],
     /// Lines before this are late.
     watermark: i64,
-    had_late_line: bool,
+    /// Its key, once a line has been late.
+    late: Option<String>,
     chatter: Chatter,
 }
 
@@ -45,7 +46,7 @@ impl Windows {
     }
 
     pub fn push(&mut self, alarm: Alarm) -> Arrival {
-        let key = &alarm.point.station_key;
+        let key = &alarm.point.station_hash;
         let place = self.places.get(key).copied().unwrap_or_else(|| {
             let (lines, triggers, chatter) = Default::default();
             self.stations.push(Station {
@@ -53,18 +54,18 @@ impl Windows {
                 triggers,
                 recent: [i64::MIN / 2; 4],
                 watermark: i64::MIN / 2,
-                had_late_line: false,
+                late: None,
                 chatter,
             });
-            self.places.insert(key.clone(), self.stations.len() - 1);
+            self.places.insert(*key, self.stations.len() - 1);
             self.stations.len() - 1
         });
         let (station, time) = (&mut self.stations[place], alarm.time.millis);
         if time < station.watermark {
-            station.had_late_line = true;
+            station.late.get_or_insert_with(|| alarm.point.station_key.clone());
             return Arrival::Late;
         }
-        if alarm.signal().is_trigger() {
+        if alarm.point.is_trigger {
             station.triggers.insert(station.triggers.partition_point(|&other| other <= time), time);
         }
         if station.lines.back().is_none_or(|last| last.time.millis <= time) {
@@ -83,7 +84,7 @@ impl Windows {
 
     /// The keys of the stations whose events may be wrong or missing, since a line was not taken.
     pub fn stations_with_late_lines(&self) -> impl Iterator<Item = &str> {
-        self.places.iter().filter(|(_, place)| self.stations[**place].had_late_line).map(|(key, _)| key.as_str())
+        self.stations.iter().filter_map(|station| station.late.as_deref())
     }
 
     fn advance(&mut self, place: usize, watermark: i64) {
