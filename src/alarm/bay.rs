@@ -157,9 +157,14 @@ fn bare_name(scan: &Scan) -> Range<usize> {
         matches!(piece.shape, Shape::Word | Shape::Unit) || piece.shape == Shape::Number && piece.span.len() == 1
     };
     // In 10kV消防124开关 a known word is the name.
-    let is_numbered_name = |piece: &&Piece| in_name(piece) || piece.shape == Shape::Term && !piece.tags.meets(NOT_IN_BARE_NAME);
+    let is_numbered_name =
+        |piece: &&Piece| in_name(piece) || piece.shape == Shape::Term && !piece.tags.meets(NOT_IN_BARE_NAME);
     let longer = start + pieces[start..].iter().take(4).take_while(is_numbered_name).count();
-    if longer > start && pieces.get(longer).is_some_and(|next| is_breaker_number(scan, next) && (start > 0 || pieces[0].shape == Shape::Word)) {
+    if longer > start
+        && pieces
+            .get(longer)
+            .is_some_and(|next| is_breaker_number(scan, next) && (start > 0 || pieces[0].shape == Shape::Word))
+    {
         return start..longer;
     }
     let end = start + pieces[start..].iter().take_while(in_name).count();

@@ -71,7 +71,8 @@ impl Lexicon {
     pub fn point(&self, station: &str, text: &str, status: &str) -> Point {
         let station = station::plain_name(station);
         let station_key = station::station_key(station);
-        let signal = meaning::understand(&self.scan(text), &self.scan(status), |wording| self.taught.get(wording).copied());
+        let signal =
+            meaning::understand(&self.scan(text), &self.scan(status), |wording| self.taught.get(wording).copied());
         Point {
             station_hash: xxhash_rust::xxh3::xxh3_64(station_key.as_bytes()),
             is_trigger: signal.is_trigger(),

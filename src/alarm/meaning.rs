@@ -142,7 +142,8 @@ impl Words<'_> {
         // Words that only name equipment in a way that was not recognised do not make a breaker something else.
         let stray = allowed | Tags::of(&[Earth, Measure, Gas, Heavy, Communication, Fault, Condition]);
         let own = self.words[named.unwrap_or(0)..].iter().map(|piece| piece.tags).collect::<Tags>();
-        let says_only_position = tags.is_within(allowed) || is_plain && !self.bay.breaker.is_empty() && tags.is_within(stray) && own.is_within(allowed);
+        let says_only_position = tags.is_within(allowed)
+            || is_plain && !self.bay.breaker.is_empty() && tags.is_within(stray) && own.is_within(allowed);
         // With a status of its own, 事故跳闸 is the flag and not the position.
         let is_flag = tags.has(Accident) && !is_plain;
         let is_order = said.has(Order) || tags.has(Command) && !is_plain && said.meets(Tags::STATE);
@@ -186,7 +187,8 @@ impl Words<'_> {
         let acts_after = after.has(Trip) || after.has(Act) && after.meets(Tags::ELEMENT | Tags::of(&[Protection]));
         let reports_trip = doubt.is(Alarm) && before.any(&[Trip, Act]) && !before.meets(DOUBTS);
         // "Phase fault overcurrent", 电压闭锁过流.
-        let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.has(Scheme) || doubt.is(Block) && after.has(Overcurrent) && !before.meets(DOUBTS);
+        let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.has(Scheme)
+            || doubt.is(Block) && after.has(Overcurrent) && !before.meets(DOUBTS);
         let blocks_trip = doubt.is(Block) && !after.meets(Tags::ELEMENT);
         !(acts_after && !blocks_trip || reports_trip || qualifies || doubt.is(Fault) && self.said.has(Trip))
     }
@@ -220,7 +222,12 @@ impl Words<'_> {
             (tags.any(&[VoltageLoss, Undervoltage]) && !is_minor && !tags.has(Setting), Role::VoltageLoss),
             (tags.has(Communication) && (wrong || tags.has(Setting) || self.said.has(Alarm)), Role::Communication),
             (tags.has(Pickup) && !tags.any(&[Auxiliary, Condition]), Role::Pickup),
-            ((tags | self.said).has(Command) && !tags.any(&[Fault, Block]) && (tags.has(Order) || !tags.has(Setting)), Role::Command),
+            (
+                (tags | self.said).has(Command)
+                    && !tags.any(&[Fault, Block])
+                    && (tags.has(Order) || !tags.has(Setting)),
+                Role::Command,
+            ),
             (tags.any(&[Fault, Alarm, Block, Gone, Condition, Pressure, Overvoltage, Unbalance, Dc]), Role::Abnormal),
             (is_minor && (wrong || tags.has(Open) || self.said.has(Open)), Role::Abnormal),
             (is_minor || tags.any(&[Setting, Communication, Measure, Power, Test]), Role::Notice),

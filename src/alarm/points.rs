@@ -21,7 +21,11 @@ pub struct Points {
 
 impl Points {
     /// `fields` are the station, the content and the status. Lines that differ only in a reading share their meaning.
-    pub fn get(&mut self, fields: [&str; 3], understand: impl FnOnce() -> Result<Point, Why>) -> Result<Arc<Point>, Why> {
+    pub fn get(
+        &mut self,
+        fields: [&str; 3],
+        understand: impl FnOnce() -> Result<Point, Why>,
+    ) -> Result<Arc<Point>, Why> {
         let [station, content, status] = fields;
         let value = reading(content);
         let key = if value.is_none() && station.is_empty() && status.is_empty() {
@@ -56,7 +60,9 @@ impl Points {
                 self.recent.entry(key).or_insert(point)
             }
         };
-        let Some((new, old)) = value.zip(reading(&known.text)) else { return Ok(known.clone()) };
+        let Some((new, old)) = value.and_then(|new| Some((new, reading(&known.text)?))) else {
+            return Ok(known.clone());
+        };
         let mut point = Point::clone(known);
         point.text.replace_range(old, &content[new]);
         Ok(Arc::new(point))

@@ -22,8 +22,13 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(lexicon: Arc<Lexicon>, format: &Format) -> Self {
-        
-        Self { lexicon, format: format.clone(), day_first: format.day_first, points: Points::default(), offset: (i64::MIN, 0) }
+        Self {
+            lexicon,
+            format: format.clone(),
+            day_first: format.day_first,
+            points: Points::default(),
+            offset: (i64::MIN, 0),
+        }
     }
 
     /// A line with no header: a time anywhere, and the rest to be told apart.

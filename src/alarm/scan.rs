@@ -136,15 +136,18 @@ impl Scanner {
         if figure > at {
             return match bytes.get(figure) {
                 // 3622号电容器 is breaker 362 of bank 2.
-                Some(b'#')
-                    if figure - at > 3 && (is_equipment(figure + 1) || is_equipment(figure - 1)) =>
-                {
+                Some(b'#') if figure - at > 3 && (is_equipment(figure + 1) || is_equipment(figure - 1)) => {
                     plain(Shape::Number, figure - 1)
                 }
                 Some(b'#') => plain(Shape::Unit, figure + 1),
                 _ if bytes[at..figure].contains(&b'.') => plain(Shape::Value, run(figure, u8::is_ascii_alphabetic)),
                 // 124ISA-367 is breaker 124 and its relay.
-                _ if figure - at > 2 && run(figure, u8::is_ascii_alphabetic) > figure + 1 && !flat[figure..].starts_with("ms") => plain(Shape::Number, figure),
+                _ if figure - at > 2
+                    && run(figure, u8::is_ascii_alphabetic) > figure + 1
+                    && !flat[figure..].starts_with("ms") =>
+                {
+                    plain(Shape::Number, figure)
+                }
                 _ if self.term_at(flat, figure).is_some_and(|(_, end)| end > figure + 1) => {
                     plain(Shape::Number, figure)
                 }

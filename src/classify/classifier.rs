@@ -99,7 +99,10 @@ impl Classifier {
         };
         // The rules know nothing of a site's own types, and may misread a line that the lexicon half knows.
         let is_beyond_rules = matches!(model_type, EventType::Site(_)) || event.is_partly_understood();
-        let outranks_rule = best >= SURE && model_type.is_fault() && is_beyond_rules && rule_type.as_ref().is_some_and(EventType::is_fault);
+        let outranks_rule = best >= SURE
+            && model_type.is_fault()
+            && is_beyond_rules
+            && rule_type.as_ref().is_some_and(EventType::is_fault);
         let needed = if is_proved || !model_type.is_fault() { LEAST_CONFIDENCE } else { SURE };
         let is_credible = best >= needed && (model_type.is_fault() || !shows_trip || !is_proved && best >= SURE);
         let (kind, confidence, decided_by) = match (remembered, &rule_type) {
@@ -110,7 +113,9 @@ impl Classifier {
             _ if is_credible => (model_type.clone(), best, DecidedBy::Model),
             _ => (EventType::Unknown, 1.0 - best, DecidedBy::Model),
         };
-        let is_doubtful = rule_type.as_ref().is_some_and(|kind| *kind != model_type) || confidence < SURE || kind == EventType::Unknown;
+        let is_doubtful = rule_type.as_ref().is_some_and(|kind| *kind != model_type)
+            || confidence < SURE
+            || kind == EventType::Unknown;
         likeliest.truncate(3);
         Ok(Verdict {
             alerts: kind.is_fault() || kind == EventType::Unknown && (shows_trip || model_type.is_fault()),

@@ -27,7 +27,8 @@ impl Bays {
             let numbered = by_breaker.get(bay.breaker.as_str()).copied();
             // 滨河线 and 滨河甲线 with one number are one bay.
             let is_akin = |known: &Bay| {
-                matches!(known.kind, Equipment::Line | Equipment::Unknown) && known.key.chars().next() == bay.key.chars().next()
+                matches!(known.kind, Equipment::Line | Equipment::Unknown)
+                    && known.key.chars().next() == bay.key.chars().next()
             };
             let known =
                 numbered.filter(|&at| is_vague(bay) || bay.kind == Equipment::Unknown || is_akin(&bays.all[at]));

@@ -40,11 +40,15 @@ pub fn course(lines: &[Alarm]) -> Course {
         signal.is_closing() && !signal.commanded && is_automatic && trips.first().is_none_or(|&trip| at >= trip)
     });
 
-    let is_second = |at: usize| lines[..at].iter().any(|earlier| earlier.point == lines[at].point && earlier.time != lines[at].time);
+    let is_second = |at: usize| {
+        lines[..at].iter().any(|earlier| earlier.point == lines[at].point && earlier.time != lines[at].time)
+    };
     let Some(reclosed) = recloses.iter().chain(&closings).copied().min() else {
         // With the reclose's own lines lost, only a second trip a dead time later shows it.
         let first_trip = trips.first().copied().unwrap_or(opened);
-        let is_again = |at: usize| lines[at].signal().is_trip() && lines[at].time.millis > first_trip + DEAD_TIME_MS && is_second(at);
+        let is_again = |at: usize| {
+            lines[at].signal().is_trip() && lines[at].time.millis > first_trip + DEAD_TIME_MS && is_second(at)
+        };
         return match accelerated.first() {
             Some(&at) if at > opened.max(first_trip) + DEAD_TIME_MS => Course::TrippedAgain,
             _ if (0..lines.len()).any(is_again) => Course::Unclear,
@@ -61,7 +65,10 @@ pub fn course(lines: &[Alarm]) -> Course {
         })
     };
     let after = || (0..lines.len()).filter(|&at| is_after(&lines[at]));
-    let tripped_again = after().any(|at| lines[at].signal().is_trip() && (is_second(at) || lines[at].time.millis > reclosed && is_new_wording(&lines[at])));
+    let tripped_again = after().any(|at| {
+        lines[at].signal().is_trip()
+            && (is_second(at) || lines[at].time.millis > reclosed && is_new_wording(&lines[at]))
+    });
     let last_opening = after().rfind(|&at| lines[at].signal().is_opening() && (tripped_again || is_second(at)));
 
     if let Some(at) = last_opening {

@@ -135,7 +135,8 @@ impl Event {
             Fact::TripSign => self.shows_trip(),
             Fact::UnknownWording => self.acted_before_opening(|signal| {
                 signal.role == Role::Unknown && !signal.bay.is_empty()
-                    || signal.role == Role::Protection && signal.partly_unknown || self.may_be_misread(signal)
+                    || signal.role == Role::Protection && signal.partly_unknown
+                    || self.may_be_misread(signal)
             }),
             Fact::AllTagged => {
                 let is_tagged = |opening: &Signal| {
@@ -145,7 +146,9 @@ impl Event {
                 };
                 openings().next().is_some() && openings().all(is_tagged)
             }
-            Fact::Commanded => openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line)),
+            Fact::Commanded => {
+                openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line))
+            }
             Fact::HighBackup => self.shows_high_backup(),
             Fact::OpenedAtOnce => self.acted_before_opening(|signal| signal.role == Role::Earth),
         }
@@ -159,7 +162,9 @@ impl Event {
 
     /// A command that a close answered does not excuse the opening after it.
     fn commands_opening(&self, command: &Alarm) -> bool {
-        let answers = |line: &Alarm| line.signal().is_closing() && (command.time.millis..=self.time.millis).contains(&line.time.millis);
+        let answers = |line: &Alarm| {
+            line.signal().is_closing() && (command.time.millis..=self.time.millis).contains(&line.time.millis)
+        };
         command.signal().acts(Role::Command) && !self.alarms.iter().any(answers)
     }
 
@@ -170,7 +175,11 @@ impl Event {
 
     /// Whether all that it rests on is one half-known signal, with no breaker moving.
     pub fn is_flimsy(&self) -> bool {
-        self.signals().all(|signal| signal.role != Role::Breaker && !signal.acts(Role::TripFlag) && (!signal.is_trigger() || signal.is_trip() && signal.partly_unknown))
+        self.signals().all(|signal| {
+            signal.role != Role::Breaker
+                && !signal.acts(Role::TripFlag)
+                && (!signal.is_trigger() || signal.is_trip() && signal.partly_unknown)
+        })
     }
 
     fn shows_high_backup(&self) -> bool {
