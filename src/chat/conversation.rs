@@ -25,6 +25,8 @@ pub struct Conversation {
     /// The event that the screen has selected.
     pub(super) selected: Option<EventId>,
     pending: Option<Pending>,
+    /// The last question was declined, so what a follow-up leans on is unknown.
+    adrift: bool,
 }
 
 /// A question that waits for one of its names to be chosen.
@@ -38,7 +40,7 @@ struct Pending {
 impl Conversation {
     /// Makes this the event that "this event" and "it" mean.
     pub fn select(&mut self, event: EventId) {
-        (self.selected, self.shown) = (Some(event), None);
+        (self.selected, self.shown, self.adrift) = (Some(event), None, false);
         self.focus.clear();
     }
 
@@ -82,6 +84,7 @@ impl Conversation {
     /// A follow-up to a question about an unknown station must not be answered for the one before.
     pub(super) fn declined(&mut self) {
         (self.last, self.shown, self.focus) = <_>::default();
+        self.adrift = true;
     }
 
     pub(super) fn answered(&mut self, reading: Reading, answer: &Answer, shown: Option<EventId>, graph: &Graph) {
@@ -94,7 +97,7 @@ impl Conversation {
             (_, Some(case)) => vec![Name::new(case.equipment, graph)],
             _ => reading.names.clone(),
         };
-        (self.shown, self.last) = (shown, Some(reading));
+        (self.shown, self.last, self.adrift) = (shown, Some(reading), false);
     }
 
     pub(super) fn hints(&self, question: &str, chosen: &[Id], graph: &Graph) -> Hints {
@@ -115,6 +118,12 @@ impl Conversation {
         {
             return Ok(varied(last, new, graph));
         }
+        let has_subject = !new.names.is_empty() || new.event.is_some() || new.signal.is_some();
+        let is_bare_aspect =
+            new.has_any(ABOUT_AN_EVENT) && !new.has_any("FAULT EVENT THIS COUNT RATE") && new.period.is_none();
+        if self.adrift && !has_subject && (continues && asks_nothing || is_bare_aspect || new.has_any("IT THOSE")) {
+            return Err(Problem::Needs("chat.needs.subject"));
+        }
         let is_bare = new.names.is_empty() && new.period.is_none() && !new.has_any("IT THIS");
         let sums_up = new.has_any("COUNT MOST LEAST EACH LATEST FIRST RATE SHARE") && !new.has_any(ABOUT_AN_EVENT);
         let is_whole = new.has_any("FAULT EVENT RATE") || new.has("COUNT") && !new.meaning.kinds.is_empty();
@@ -127,7 +136,7 @@ impl Conversation {
         if new.has("IT") && new.names.is_empty() && new.event.is_none() {
             let of_event =
                 new.has_any(ABOUT_AN_EVENT) && !new.has_any("COUNT LATEST FIRST RATE") && new.period.is_none();
-            if of_event && self.dwells_on_event() {
+            if of_event && (self.dwells_on_event() || self.focus.is_empty()) {
                 new.meaning.add_word("THIS");
             } else if is_referring(&new) {
                 self.refer(&mut new, graph)?;

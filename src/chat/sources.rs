@@ -34,8 +34,15 @@ pub trait Logs {
     fn event(&self, id: EventId) -> Result<Option<Logged>>;
 
     /// The latest `limit` lines, newest first. If `equipment` has names, only the lines of those bays.
-    fn alarms(&self, station: Option<&str>, equipment: &[&str], within: Range<i64>, limit: usize)
-    -> Result<Vec<Alarm>>;
+    /// Each has all of `words`.
+    fn alarms(
+        &self,
+        station: Option<&str>,
+        equipment: &[&str],
+        words: &str,
+        within: Range<i64>,
+        limit: usize,
+    ) -> Result<Vec<Alarm>>;
 
     /// The stretches of time for which there are lines, in order. Less than a day's silence is no break.
     fn coverage(&self, station: Option<&str>) -> Result<Vec<Range<i64>>>;

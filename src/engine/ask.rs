@@ -102,6 +102,7 @@ impl Logs for Engine {
         &self,
         station: Option<&str>,
         equipment: &[&str],
+        words: &str,
         within: Range<i64>,
         limit: usize,
     ) -> Result<Vec<Alarm>> {
@@ -109,6 +110,7 @@ impl Logs for Engine {
             since: Some(within.start),
             until: Some(within.end),
             stations: station.map(str::to_owned).into_iter().collect(),
+            text: Some(words.to_owned()),
             newest_first: true,
             limit: Some(limit),
             ..Query::default()
@@ -130,7 +132,7 @@ impl Logs for Engine {
                 }
                 (ours, theirs) => ours == theirs,
             };
-            let lines = self.numbered_alarms(&Query { text: Some(text.to_owned()), ..query.clone() })?;
+            let lines = self.numbered_alarms(&Query { text: Some(format!("{text} {words}")), ..query.clone() })?;
             found.extend(lines.into_iter().filter(|(_, alarm)| is_its(alarm)));
         }
         found.sort_unstable_by_key(|(line, alarm)| std::cmp::Reverse((alarm.time.millis, *line)));

@@ -13,6 +13,7 @@ impl Turn<'_> {
     /// What the question names, or else what the last answer was about.
     pub(super) fn subjects(&mut self) -> Result<Vec<Id>> {
         if self.reading.names.is_empty()
+            && !self.reading.has("UNKNOWN")
             && self.reading.meaning.kinds.iter().all(|kind| self.reading.has("WHICH") || *kind == Kind::Load)
         {
             self.reading.names = self.conversation.focus(self.graph);
@@ -27,7 +28,8 @@ impl Turn<'_> {
     pub(super) fn parts(&mut self) -> Result<Vec<Id>> {
         let (named, part) = (self.subjects()?, std::mem::take(&mut self.reading.part));
         let [whole] = named[..] else { return Ok(named) };
-        if part.is_empty() {
+        if part.is_empty() || part.contains(&self.graph[whole].kind) {
+            self.reading.meaning.kinds.retain(|kind| !part.contains(kind));
             return Ok(named);
         }
         let mut ids = self.within(whole);
@@ -211,10 +213,10 @@ pub fn connections(turn: &mut Turn) -> Result<Answer> {
     let (graph, id) = (turn.graph, turn.parts()?[0]);
     let kinds = turn.reading.meaning.kinds.clone();
     // 124开关是哪个站的 and "which feeder is it on" ask where it belongs.
-    if !turn.reading.has_any("CONNECT FAREND") && kinds == [Kind::Station] {
-        return Ok(Answer { intent: Some("details".into()), ..details(turn)? });
-    } else if !turn.reading.has("CONNECT") && graph[id].kind == Kind::Load {
+    if !turn.reading.has("CONNECT") && graph[id].kind == Kind::Load {
         return super::supply::fed_by(turn);
+    } else if !turn.reading.has_any("CONNECT FAREND") && kinds == [Kind::Station] {
+        return Ok(Answer { intent: Some("details".into()), ..details(turn)? });
     }
     let mut ids = turn.within(id);
     if graph[id].kind == Kind::Station {

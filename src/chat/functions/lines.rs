@@ -30,14 +30,21 @@ impl Turn<'_> {
         within: std::ops::Range<i64>,
         limit: usize,
     ) -> Result<Vec<Alarm>> {
-        let (graph, logs) = (self.graph, self.sources.logs);
+        let (graph, logs, words) = (self.graph, self.sources.logs, self.reading.line.as_deref().unwrap_or_default());
         let station = station.map(|id| graph[id].name.as_str());
         let Some(item) = item.filter(|&id| graph[id].kind != Kind::Station) else {
-            return logs.alarms(station, &[], within, limit);
+            return logs.alarms(station, &[], words, within, limit);
         };
         let items = [item].into_iter().chain(graph.breakers_of(item));
         let names: Vec<&str> = items.map(|id| graph[id].name.as_str()).collect();
-        logs.alarms(station, &names, within, limit)
+        logs.alarms(station, &names, words, within, limit)
+    }
+
+    fn with_words(&self, subject: String) -> String {
+        self.reading
+            .line
+            .iter()
+            .fold(subject, |subject, words| self.say("with-words", &[("name", &subject), ("words", words)]))
     }
 
     /// A count that may have been cut short says so.
@@ -64,8 +71,11 @@ pub fn precursors_of(turn: &mut Turn, case: &Case) -> Result<Answer> {
             warnings.push(alarm.point.text.clone());
         }
     }
-    let (name, span, count) =
-        (turn.graph[case.equipment].title(), turn.span_text(minutes), turn.count_text(alarms.len(), MOST_ROWS));
+    let (name, span, count) = (
+        turn.with_words(turn.graph[case.equipment].title()),
+        turn.span_text(minutes),
+        turn.count_text(alarms.len(), MOST_ROWS),
+    );
     let mut text = turn.say("before", &[("name", &name), ("span", &span), ("count", &count)]);
     if !warnings.is_empty() {
         text += &turn.say("warnings", &[("names", &turn.list(warnings.clone(), warnings.len()))]);
@@ -120,7 +130,7 @@ pub fn alarms(turn: &mut Turn) -> Result<Answer> {
     let always = i64::MIN / 2..turn.sources.now.millis + DAY_MS;
     let alarms = turn.alarms_of(station, item, within.clone().unwrap_or(always), asked.unwrap_or(MOST_ROWS))?;
     turn.disclose_gaps(station, within)?;
-    let place = item.map_or_else(|| turn.say("everywhere", &[]), |id| turn.graph.label(id));
+    let place = turn.with_words(item.map_or_else(|| turn.say("everywhere", &[]), |id| turn.graph.label(id)));
     let scope = format!("{place} · {}", period.map_or_else(|| turn.say("any-time", &[]), |period| period.to_string()));
     let key = if asked == Some(alarms.len()) { "latest-alarms" } else { "alarms" };
     let text = turn.say(key, &[("scope", &scope), ("count", &turn.count_text(alarms.len(), MOST_ROWS))]);

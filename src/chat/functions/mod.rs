@@ -43,9 +43,9 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("auto-transfer", event::transfer, &[AN_EVENT]),
     ("far-end", event::far_end, &[AN_EVENT]),
     ("verified-by", event::verified_by, &[AN_EVENT]),
-    ("precursors", lines::precursors, &[AN_EVENT, "SPAN"]),
+    ("precursors", lines::precursors, &[AN_EVENT, "SPAN LINE"]),
     ("around", lines::around, &[AN_EVENT, "SPAN"]),
-    ("alarms", lines::alarms, &["NAME PERIOD NUMBER"]),
+    ("alarms", lines::alarms, &["NAME PERIOD NUMBER LINE"]),
     ("similar", advice::similar, &[AN_EVENT]),
     ("cause", advice::cause, &[AN_EVENT]),
     ("plan", advice::plan, &[AN_EVENT]),
@@ -146,14 +146,16 @@ impl<'a> Turn<'a> {
     /// Declines unless every word is one that the template covers, and every filter one that the function applies.
     fn account(&self, covers: Option<&str>, applies: &[&str]) -> Result<(), Problem> {
         let reading = &self.reading;
-        let is_covered =
-            |word: &&str| covers.is_none_or(|covers| covers.split_whitespace().any(|known| known == *word));
+        let is_covered = |word: &&str| {
+            covers.map_or(*word != "UNKNOWN", |covers| covers.split_whitespace().any(|known| known == *word))
+        };
         let mut left: Vec<&str> =
             reading.telling().filter(|word| !is_covered(word)).map(|word| reading.written(word)).collect();
         let filters = reading.filters(self.sources).into_iter();
         let unapplied =
             filters.filter(|&filter| !applies.iter().any(|list| list.split(' ').any(|known| known == filter)));
         left.extend(unapplied.filter_map(|filter| self.phrases.find(&format!("chat.filter.{filter}"))));
+        left.dedup();
         if left.is_empty() { Ok(()) } else { Err(Problem::Unclear(left.join(self.phrases.lang.pick("、", ", ")))) }
     }
 }
@@ -175,6 +177,10 @@ impl aiml::Functions for Turn<'_> {
             bail!("the AIML calls <graph name=\"{name}\">, and there is no such function");
         };
         self.account(covers, applies)?;
+        if self.reading.has("UNKNOWN") {
+            let word = self.reading.written("UNKNOWN").to_owned();
+            self.note("passed-over", &[("word", &word)]);
+        }
         let mut answer = function(self)?;
         answer.intent.get_or_insert_with(|| name.to_owned());
         Ok(self.answer.insert(answer).text.clone())

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Turn;
 use super::rows::MOST_ROWS;
+use crate::chat::reading::Problem;
 use crate::chat::{Answer, Row, Shape, Target};
 use crate::event::EventType::{self, *};
 use crate::graph::{Case, Id, Kind};
@@ -166,6 +167,13 @@ impl Turn<'_> {
 }
 
 pub fn ranking(turn: &mut Turn) -> Result<Answer> {
+    // "Which station has the most breakers" is not about faults.
+    let (reading, kinds) = (&turn.reading, &turn.reading.meaning.kinds);
+    let is_of_events =
+        reading.has_any("FAULT EVENT HAPPEN RECLOSE TRANSFER ACTED OPENED OUT") || reading.period.is_some();
+    if !is_of_events && kinds.len() + usize::from(reading.has_any("EQUIPMENT LEVEL")) > 1 {
+        anyhow::bail!(Problem::Unclear(String::new()));
+    }
     let selection = turn.select_faults()?;
     let reading = &turn.reading;
     let is_ranked = reading.has_any("MOST LEAST OVER ATLEAST REPEATED");
@@ -216,7 +224,7 @@ pub fn success_rate(turn: &mut Turn) -> Result<Answer> {
     let is_transfer = turn.reading.has("TRANSFER");
     let types = if is_transfer { [AutoTransfer, AutoTransferFailed] } else { [LineReclosed, LineRecloseFailed] };
     if let Some(kind) = turn.reading.meaning.types.iter().find(|kind| !types.contains(kind)) {
-        anyhow::bail!(crate::chat::reading::Problem::Unclear(kind.name(turn.phrases).to_owned()));
+        anyhow::bail!(Problem::Unclear(kind.name(turn.phrases).to_owned()));
     }
     let selection = turn.select_types(types.to_vec())?;
     turn.disclose(&selection)?;

@@ -3,7 +3,7 @@
 use super::pieces::{Piece, What};
 use super::terms::Terms;
 use crate::graph::Kind;
-use crate::text::is_han;
+use crate::text::{Cursor, is_han};
 
 pub fn reconsider<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms) {
     mark_names_of_plain_words(text, pieces);
@@ -23,6 +23,14 @@ pub fn reconsider<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms)
             "not" => before.trim_end().to_ascii_lowercase().ends_with(" or").then_some("吗"),
             // In "when CB224 opens" nobody asks the time.
             "when" => pieces[at + 1..].iter().find(|next| written(next) != "the").is_some_and(is_name).then_some("the"),
+            // "faults that happened" points at none of them.
+            "that"
+                if at > 0
+                    && (pieces[at - 1].has_any("FAULT EVENT EQUIPMENT ALARM")
+                        || !pieces[at - 1].kinds().is_empty()) =>
+            {
+                Some("the")
+            }
             // `this breaker` is an entity, and `this` alone an event.
             _ if piece.meaning().is_some_and(|meaning| meaning.words == ["THIS"]) => {
                 let is_entity = next.is_some_and(|next| !next.kinds().is_empty() || next.has_any("EQUIPMENT"));
@@ -33,7 +41,10 @@ pub fn reconsider<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms)
             }
             _ => None,
         };
-        if let Some(meaning) = like.and_then(|wording| terms.get(wording)) {
+        let days = [("day", 1), ("week", 7), ("month", 30)].into_iter().find(|(unit, _)| written(piece) == *unit);
+        if let Some((_, days)) = days.filter(|_| next.is_some_and(|next| next.has_any("BEFORE"))) {
+            pieces[at].what = What::Minutes(days * 24 * 60);
+        } else if let Some(meaning) = like.and_then(|wording| terms.get(wording)) {
             pieces[at].what = What::Term(meaning);
         }
     }
@@ -66,4 +77,23 @@ fn mark_names_of_plain_words(text: &str, pieces: &mut Vec<Piece>) {
         let span = pieces[first].span.start..last.span.end;
         pieces.splice(first..at, [Piece { span, what: What::Unknown }]);
     }
+}
+
+/// Whether an unknown word is short, and stands where neither a name nor a condition would.
+pub fn is_aside(text: &str, pieces: &[Piece], at: usize) -> bool {
+    let (span, next) = (&pieces[at].span, pieces.get(at + 1));
+    let word = &text[span.clone()];
+    let is_short =
+        word.bytes().all(|byte| byte.is_ascii_lowercase()) || word.chars().all(is_han) && word.chars().count() <= 2;
+    let telling = pieces[..at].iter().rev().find(|piece| !matches!(&text[piece.span.clone()], "the" | "a" | "an"));
+    let Some(last) = telling else { return false };
+    let places = Cursor(&text[last.span.clone()].to_ascii_lowercase())
+        .take("at|in|on|of|for|during|with|under|after|near|在|把");
+    let has_name = pieces.iter().any(|piece| matches!(piece.what, What::Name { .. }));
+    let qualifies = next.is_some_and(|next| next.has_any("FAULT EVENT LATEST") || !next.kinds().is_empty());
+    let extends_name = word.starts_with(is_han)
+        && [Some(last), next].into_iter().flatten().any(|piece| matches!(piece.what, What::Name { .. }));
+    is_short
+        && !(places || qualifies || extends_name || last.has_any("TO FROM AND BY GIVE NOT IF"))
+        && (has_name || !word.starts_with(is_han) || !next.is_some_and(|next| &text[next.span.clone()] == "的"))
 }

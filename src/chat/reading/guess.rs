@@ -106,7 +106,9 @@ fn mistyped_name<'a>(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> 
 pub fn unknown_name(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> Option<(Range<usize>, Vec<Id>)> {
     let ranges = stretches(text, pieces, at);
     let span = |range: &Range<usize>| pieces[range.start].span.start..pieces[range.end - 1].span.end;
-    let near = ranges.iter().find_map(|range| {
+    let is_new =
+        |range: &&Range<usize>| !pieces[range.start..at].iter().any(|piece| matches!(piece.what, What::Name { .. }));
+    let near = ranges.iter().filter(is_new).find_map(|range| {
         let found = named(graph.find(written(text, pieces, range), None), graph);
         (!found.ids.is_empty()).then(|| (span(range), found.ids))
     });

@@ -57,6 +57,8 @@ pub struct Reading {
     pub event: Option<EventId>,
     /// The question, when it is about what a signal means.
     pub signal: Option<String>,
+    /// Words that the alarm lines must have.
+    pub line: Option<String>,
     /// Each name that was guessed: as written, and as taken.
     pub guesses: Vec<(String, String)>,
 }
@@ -69,6 +71,7 @@ pub fn read(question: &str, terms: &Terms, hints: &Hints, sources: &Sources) -> 
     if signal::is_asked_about(&text, &pieces, sources) {
         return (Reading { signal: Some(text), ..Reading::default() }, None);
     }
+    signal::mark(&text, &mut pieces, sources);
     guess::explain(&text, &mut pieces, terms, graph);
     let mut reading = Reading::default();
     let guessed: Vec<Piece> =
@@ -88,9 +91,12 @@ fn unknown(text: &str, pieces: &[Piece], sources: &Sources) -> Option<Problem> {
     let unknown: Vec<usize> = (0..pieces.len()).filter(|&at| pieces[at].is_unknown()).collect();
     let name = unknown.iter().take(2).find_map(|&at| guess::unknown_name(text, pieces, at, sources.graph));
     let words: Vec<&str> = unknown.iter().map(|&at| &text[pieces[at].span.clone()]).collect();
-    match name {
-        Some((span, near)) => Some(Problem::UnknownName { written: text[span].into(), near }),
-        None => (!words.is_empty()).then(|| Problem::Unclear(words.join(" "))),
+    match (name, &unknown[..]) {
+        (Some((span, near)), _) => Some(Problem::UnknownName { written: text[span].into(), near }),
+        (None, []) => None,
+        // It becomes the word UNKNOWN, which only some answers cover, and those say that they passed over it.
+        (None, &[only]) if context::is_aside(text, pieces, only) => None,
+        (None, _) => Some(Problem::Unclear(words.join(" "))),
     }
 }
 
@@ -125,7 +131,7 @@ impl Reading {
             is_new
         }
         let says = |words| pieces.iter().any(|piece| piece.has_any(words));
-        let of_an_event = says("AROUND BEFORE") || says("ALARM") && says("FAULT EVENT THIS IT");
+        let of_an_event = says("BEFORE") || says("ALARM") && says("FAULT EVENT THIS IT");
         let mut repeated = None;
         for piece in pieces {
             let written = &text[piece.span.clone()];
@@ -140,13 +146,16 @@ impl Reading {
                     self.names.extend(name.map(|&id| Name::new(id, sources.graph)));
                     true
                 }
-                What::Period => match minutes_before(written, sources).filter(|_| of_an_event) {
-                    Some(minutes) => {
-                        self.meaning.add_word(if says("AROUND") { "AROUND" } else { "BEFORE" });
-                        once(&mut self.minutes, minutes)
+                What::Period => {
+                    let is_around = says("AROUND") || text[piece.span.end..].starts_with(" of ");
+                    match minutes_before(written, sources).filter(|_| of_an_event || is_around) {
+                        Some(minutes) => {
+                            self.meaning.add_word(if is_around { "AROUND" } else { "BEFORE" });
+                            once(&mut self.minutes, minutes)
+                        }
+                        None => once(&mut self.period, written.to_owned()),
                     }
-                    None => once(&mut self.period, written.to_owned()),
-                },
+                }
                 What::Minutes(minutes) => once(&mut self.minutes, *minutes),
                 What::Number(number, _) => once(&mut self.number, *number),
                 What::Voltage(kv) => {
@@ -156,7 +165,16 @@ impl Reading {
                     once(&mut self.kv, *kv)
                 }
                 What::Event(id) => once(&mut self.event, *id),
-                What::Term(_) | What::Unknown => true,
+                What::Signal => {
+                    self.meaning.add_word("ALARM");
+                    once(&mut self.line, written.to_owned())
+                }
+                What::Unknown => {
+                    self.say("UNKNOWN", written);
+                    self.meaning.add_word("UNKNOWN");
+                    true
+                }
+                What::Term(_) => true,
             };
             repeated = repeated.or((!is_new).then(|| Problem::Unclear(written.into())));
         }
@@ -190,6 +208,7 @@ impl Reading {
         let has_filter = !meaning.signs.is_empty() || !meaning.causes.is_empty() || meaning.reviewed.is_some();
         let filters = [
             ("SIGNAL", self.signal.is_some()),
+            ("LINE", self.line.is_some()),
             ("ID", self.event.is_some()),
             ("FUTURE", period.is_some_and(|period| period.from.date() >= now.date() && period.to > now)),
             ("PERIOD", self.period.is_some()),

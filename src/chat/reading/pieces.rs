@@ -30,6 +30,8 @@ pub enum What<'a> {
     Minutes(i64),
     Voltage(f32),
     Event(EventId),
+    /// Part of an alarm line's text.
+    Signal,
     Unknown,
 }
 
@@ -65,7 +67,7 @@ impl<'a> Piece<'a> {
             What::Term(_) => 20,
             What::Period | What::Voltage(_) | What::Event(_) => 21,
             What::Minutes(_) | What::Number(..) => 22,
-            What::Name { .. } => 23,
+            What::Name { .. } | What::Signal => 23,
             What::Unknown => 100 + self.span.len(),
         }
     }
@@ -131,6 +133,8 @@ fn starts<'a>(text: &str, terms: &'a Terms, now: NaiveDateTime) -> Vec<(usize, W
         let mut cursor = Cursor(&text[length..]);
         cursor.take("的");
         let leads = meaning.has_any("LATEST RECENT FIRST MOST LEAST OVER ATLEAST");
+        // `which three lines`, but not `which 3 breaker`.
+        let leads = leads || meaning.has("WHICH") && !cursor.0.trim_start().starts_with(|c: char| c.is_ascii_digit());
         if let Some((number, _)) = quantity(&mut cursor).filter(|_| leads) {
             found.push((taken(cursor), What::Number(number, Some(meaning))));
         }

@@ -2,7 +2,7 @@
 
 use super::pieces::{Piece, What};
 use crate::chat::Sources;
-use crate::text::fold_name;
+use crate::text::{Lang, fold_name};
 
 /// A signal's name is made of words that are also terms, so it is looked for in the question as a whole.
 pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
@@ -10,7 +10,7 @@ pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
     let lower = text.to_ascii_lowercase();
     let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let has_name = pieces.iter().any(|piece| matches!(piece.what, What::Name { .. }));
-    let is_past = says("COUNT LATEST FIRST MOST RATE HANDLED SIMILAR VERIFY WHEN HAPPEN RECENT")
+    let is_past = says("BEFORE COUNT LATEST FIRST MOST RATE HANDLED SIMILAR VERIFY WHEN HAPPEN RECENT")
         || pieces.iter().any(|piece| matches!(piece.what, What::Period | What::Event(_)));
     let defines =
         has_any(&["什么是", "啥是", "解释", "what is a", "what's a", "explain"]) && !has_name && !says("THIS");
@@ -28,12 +28,32 @@ pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
     match (says("FAULT RESTORE PLANNED PATH SOURCE"), unknown.is_empty()) {
         _ if says("MEANING") => true,
         (_, false) if is_mostly_name && explains_all => true,
+        (_, false) if explains_all && says("HANDLE") => true,
         _ if is_past => false,
+        (_, false) if has_name && !explains_all && !says("HANDLE ALARM") => false,
         _ if defines => true,
         _ if !wonders => explains_all && !has_name && !says("WHICH LIST WHETHER"),
         (true, false) => explains_all || says("HANDLE") && !has_name && !says("TRIP"),
         (true, true) => !guidance.generic && !has_name && asked.contains(&signal),
         (false, false) => true,
-        (false, true) => !says("THIS IT OUT OPEN STATE") && (!has_name || says("HANDLE ALARM")),
+        (false, true) => !says("THIS IT OUT OPEN STATE SUCCESS FAIL") && (!has_name || says("HANDLE ALARM")),
+    }
+}
+
+/// In 轻瓦斯报了几次, makes one piece of the signal's name, which then narrows the alarms.
+pub fn mark(text: &str, pieces: &mut Vec<Piece>, sources: &Sources) {
+    let Some(at) = pieces.iter().position(Piece::is_unknown) else { return };
+    let span = |from: usize, to: usize| pieces[from].span.start..pieces[to].span.end;
+    let around = span(at.saturating_sub(2), (at + 2).min(pieces.len() - 1));
+    let found = [Lang::Zh, Lang::En].map(|lang| sources.plans.guidance(&text[around.clone()], lang));
+    let names: Vec<String> = found.iter().flatten().map(|guidance| fold_name(&guidance.signal)).collect();
+    let is_in_name = |from, to| names.iter().any(|name| name.contains(&fold_name(&text[span(from, to)])));
+    let from = (0..=at).rev().take_while(|&from| is_in_name(from, at)).last();
+    let Some(from) = from else { return };
+    let to =
+        (at..pieces.len()).take_while(|&to| is_in_name(from, to) && !pieces[to].has_any("ALARM")).last().unwrap_or(at);
+    let span = span(from, to);
+    if text[span.clone()].chars().count() > 2 {
+        pieces.splice(from..=to, [Piece { span, what: What::Signal }]);
     }
 }

@@ -136,6 +136,9 @@ impl Terms {
             ("ing", "e"),
             ("ly", ""),
         ];
+        if wording.contains('-') && !self.wordings.contains_key(wording) {
+            return self.get(&wording.replace('-', " "));
+        }
         let stems = ENDINGS.into_iter().filter_map(|(ending, stem_end)| {
             wording.strip_suffix(ending).filter(|stem| stem.len() > 2).map(|stem| format!("{stem}{stem_end}"))
         });

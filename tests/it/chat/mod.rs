@@ -21,6 +21,11 @@ fn each_kind_of_question() {
 }
 
 #[test]
+fn questions_as_different_people_put_them() {
+    answers_rightly("fresh-1.tsv");
+}
+
+#[test]
 fn every_example_is_understood() {
     let world = World::new();
     for lang in ["zh", "en"] {
