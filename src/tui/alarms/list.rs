@@ -133,7 +133,7 @@ impl AlarmList {
         canvas.scroll_bar(area, window, self.entries.len());
     }
 
-    fn body<'e>(&self, entry: &'e Entry, width: u16, canvas: &Canvas) -> Vec<Line<'e>> {
+    fn body(&self, entry: &Entry, width: u16, canvas: &Canvas) -> Vec<Line<'static>> {
         let (alarm, phrases) = (&entry.alarm, canvas.phrases);
         let mut tail = vec![Span::raw(" ")];
         tail.extend(text::mark(&alarm.status, &self.needles, look(alarm).patch(style::STRONG)));
@@ -145,9 +145,9 @@ impl AlarmList {
         }
         // The status matters most and comes last, so it is the name that gives way.
         let room = usize::from(width).saturating_sub(tail.iter().map(|span| text::width(&span.content)).sum());
-        let name = if self.wrap { &alarm.text } else { text::start_of(&alarm.text, room) };
-        let mut line = Line::from(text::mark(name, &self.needles, look(alarm)));
-        line.extend((name.len() < alarm.text.len()).then(|| Span::styled("…", look(alarm))).into_iter().chain(tail));
+        let name = text::shorten(&alarm.text, if self.wrap { usize::MAX } else { room });
+        let mut line = Line::from(text::mark(&name, &self.needles, look(alarm)));
+        line.extend(tail);
         if entry.skipped > 0 {
             line.push_span(Span::styled(
                 format!(" {}", phrases.fill("alarms.skipped", &[("count", &entry.skipped)])),

@@ -153,6 +153,10 @@ impl<'a> Canvas<'a> {
         self.spot(area, Spot::List("popup", None));
         self.frame.caret = None;
         self.clear(area);
+        if area.bottom() == screen.bottom() {
+            // Half a footer reads worse than none.
+            self.clear(cut_bottom(&mut screen, 1));
+        }
         self.panel(area, title, true).inner(Margin::new(1, 0))
     }
 

@@ -1,5 +1,7 @@
 //! Measuring, wrapping and marking text, and writing times for people.
 
+use std::borrow::Cow;
+
 use ratatui::buffer::CellWidth;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -20,23 +22,21 @@ pub fn pad(text: &str, cells: usize) -> String {
     format!("{text}{}", " ".repeat(cells.saturating_sub(width(text))))
 }
 
-/// All of `text` if it fits in `cells`, or else as much as leaves one cell for an ellipsis.
-pub fn start_of(text: &str, cells: usize) -> &str {
-    let (mut used, mut end) = (0, 0);
-    for (at, grapheme) in text.grapheme_indices(true) {
-        end = if used < cells { at } else { end };
-        used += width(grapheme);
-        if used > cells {
-            return &text[..end];
-        }
+/// `text`, with its middle left out if it is longer than `cells`. A signal's name starts with where and ends with what.
+pub fn shorten(text: &str, cells: usize) -> Cow<'_, str> {
+    fn take<'t>(graphemes: impl Iterator<Item = &'t str>, mut room: usize) -> usize {
+        let fitting = graphemes.map_while(|grapheme| {
+            room = room.checked_sub(width(grapheme))?;
+            Some(grapheme.len())
+        });
+        fitting.sum()
     }
-    text
-}
-
-/// `text`, cut to `cells` with an ellipsis if it is longer.
-pub fn shorten(text: &str, cells: usize) -> String {
-    let start = start_of(text, cells);
-    if start.len() < text.len() { format!("{start}…") } else { text.to_owned() }
+    if width(text) <= cells {
+        return text.into();
+    }
+    let start = &text[..take(text.graphemes(true), cells * 2 / 5)];
+    let end = &text[text.len() - take(text.graphemes(true).rev(), cells.saturating_sub(width(start) + 1))..];
+    format!("{start}…{end}").into()
 }
 
 /// Breaks after spaces and between Chinese characters, and inside a word only if it is longer than a row.
@@ -82,9 +82,10 @@ fn words(text: &str) -> Vec<&str> {
 }
 
 /// `text`, with each place that matches one of the folded `needles` picked out.
-pub fn mark<'t>(text: &'t str, needles: &[String], look: Style) -> Vec<Span<'t>> {
+pub fn mark(text: &str, needles: &[String], look: Style) -> Vec<Span<'static>> {
+    let span = |part: &str, look| Span::styled(part.to_owned(), look);
     if needles.is_empty() {
-        return vec![Span::styled(text, look)];
+        return vec![span(text, look)];
     }
     let (mut folded, mut origins) = (String::new(), Vec::new());
     fold_into(text, |c, origin| {
@@ -102,10 +103,10 @@ pub fn mark<'t>(text: &'t str, needles: &[String], look: Style) -> Vec<Span<'t>>
     let (mut spans, mut done) = (Vec::new(), 0);
     for (start, end) in places {
         let (start, end) = (start.max(done), end.max(done));
-        spans.extend([Span::styled(&text[done..start], look), Span::styled(&text[start..end], style::MATCH)]);
+        spans.extend([span(&text[done..start], look), span(&text[start..end], style::MATCH)]);
         done = end;
     }
-    spans.push(Span::styled(&text[done..], look));
+    spans.push(span(&text[done..], look));
     spans
 }
 
@@ -166,6 +167,12 @@ mod tests {
         }
         let rows: Vec<_> = wrap(&Line::raw("line fault, reclosed"), 12).iter().map(Line::to_string).collect();
         assert_eq!(rows, ["line fault, ", "reclosed"]);
+    }
+
+    #[test]
+    fn shortening_keeps_both_ends_and_fits() {
+        assert_eq!(shorten("33kV Capacitor bank 1 undervoltage", 23), "33kV Capa… undervoltage");
+        assert!((1..30).all(|cells| width(&shorten("10kV滨河线124过流Ⅱ段保护", cells)) <= cells));
     }
 
     #[test]

@@ -14,7 +14,7 @@ use ratatui::text::{Line, Span};
 
 use super::timing::{self, Timing};
 use super::{EventPane, evidence, row};
-use crate::engine::api::EventDetail;
+use crate::engine::api::{AlarmRow, EventDetail};
 use crate::tui::alarms;
 use crate::tui::draw::{Canvas, Column, Row, Spot, Table, chart, cut_bottom, cut_right, cut_top, style, text};
 
@@ -29,7 +29,7 @@ pub(super) fn render(pane: &EventPane, area: Rect, canvas: &mut Canvas) {
     };
     let verdict = format!(" · {} {}", event.verdict.kind.name(phrases), row::confidence(event));
     let (name, room) = (row::title(event), usize::from(area.width).saturating_sub(text::width(&verdict) + 4));
-    let title = text::shorten(&name, room) + &verdict;
+    let title = text::shorten(&name, room).into_owned() + &verdict;
     let look = if event.is_new() { style::URGENT } else { style::PLAIN };
     let mut inside = canvas.panel(area, Line::styled(title.trim_end(), look), true);
     canvas.spot(area, Spot::List("lines", None));
@@ -81,7 +81,12 @@ fn lines<'d>(pane: &EventPane, detail: &'d EventDetail, area: Rect, len: usize, 
     let heaviest = detail.weights.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     let origin = timing::origin(&detail.alarms);
     // The title names the equipment, and it is the end of a line that says what happened.
-    let is_tight = detail.alarms.iter().any(|alarm| text::width(&alarm.text) + 21 > usize::from(area.width));
+    let widest = |part: &dyn Fn(&AlarmRow) -> usize| detail.alarms.iter().map(part).max().unwrap_or(0);
+    let (bar, offset) = (if roomy { 6 } else { 3 }, |alarm: &AlarmRow| timing::offset(alarm, &detail.alarms[origin]));
+    let others =
+        widest(&|alarm| offset(alarm).len()) + widest(&|alarm| text::width(&alarm.status)).clamp(5, 20) + bar + 4;
+    let room = usize::from(area.width).saturating_sub(others + if pane.picked.is_empty() { 0 } else { 4 });
+    let is_tight = widest(&|alarm| text::width(&alarm.text)) > room;
     let brief = |signal: &'d str| match signal.strip_prefix(&detail.row.equipment).map(str::trim) {
         Some(rest) if is_tight && !rest.is_empty() => rest,
         _ => signal,
@@ -93,10 +98,10 @@ fn lines<'d>(pane: &EventPane, detail: &'d EventDetail, area: Rect, len: usize, 
         let (alarm, weight) = (&detail.alarms[index], detail.weights.get(index).copied().unwrap_or(0.0));
         Row::new([
             Line::styled(if pane.picked.contains(&index) { "[x]" } else { "" }, style::STRONG),
-            Line::styled(timing::offset(alarm, &detail.alarms[origin]), style::FAINT),
-            Line::raw(brief(&alarm.text)),
+            Line::styled(offset(alarm), style::FAINT),
+            Line::raw(text::shorten(brief(&alarm.text), room)),
             Line::styled(&alarm.status, style::STRONG),
-            Line::styled(chart::bar(weight / heaviest, if roomy { 6 } else { 3 }), style::ACCENT),
+            Line::styled(chart::bar(weight / heaviest, bar), style::ACCENT),
         ])
         .style(alarms::look(alarm))
     });

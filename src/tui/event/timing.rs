@@ -52,8 +52,16 @@ pub(super) struct Timing<'a> {
 impl<'a> Timing<'a> {
     pub fn new(alarms: &'a [AlarmRow], phrases: &'a Phrases) -> Self {
         let mut timing = Self { traces: Vec::new(), steps: Vec::new(), alarms };
+        let mut reclosing = false;
         for (index, alarm) in alarms.iter().enumerate() {
+            if alarm.state == State::Open
+                || (alarm.state == State::On && (alarm.role.trips() || alarm.role == Role::Reclose))
+            {
+                reclosing = alarm.role == Role::Reclose;
+            }
             let name = match alarm.role {
+                // An open contact that drops is drawn as a close only when a reclose explains it.
+                Role::Breaker if alarm.state == State::NotOpen && !reclosing => continue,
                 Role::Breaker if alarm.breaker.is_empty() => phrases.get("trace.breaker"),
                 Role::Breaker => &alarm.breaker,
                 Role::Reclose => phrases.get("trace.reclose"),
@@ -111,7 +119,7 @@ impl<'a> Timing<'a> {
         area.height = area.height.min(self.height());
         let (mut labels, states) = (cut_left(&mut area, names + 1), cut_right(&mut area, 7));
         cut_right(&mut labels, 1);
-        let has_axis = usize::from(area.height) > self.traces.len().min(3);
+        let has_axis = usize::from(area.height) > self.traces.len().min(5);
         let axis = cut_bottom(&mut area, has_axis.into());
         let (cells, count) = (usize::from(area.width).saturating_sub(2), self.steps.len().max(1));
         let cells = cells.min(count * 9);

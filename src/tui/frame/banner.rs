@@ -19,8 +19,10 @@ struct Badge(String, Style, Option<Action>);
 pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
     canvas.clear(area);
     let (headline, look) = headline(state, area.width);
-    let kept = if look == style::FAINT { 0 } else { text::width(&headline).min(usize::from(area.width) * 3 / 5) };
+    let (row, wanted) = (usize::from(area.width), if look == style::FAINT { 0 } else { text::width(&headline) + 1 });
     for Badge(words, look, action) in badges(state) {
+        // Only trouble that keeps alarms from arriving may take much of the headline's room.
+        let kept = wanted.min(if look == style::URGENT { row * 3 / 5 } else { row * 4 / 5 });
         let width = text::width(&words) + 2;
         if kept + width <= usize::from(area.width) {
             let place = cut_right(&mut area, width as u16);
@@ -113,8 +115,7 @@ fn badges(state: &State) -> Vec<Badge> {
     );
     let is_catching_up = health.sources.iter().any(|source| source.state == SourceState::CatchingUp);
     add(said(is_catching_up, "source.catching-up"), style::ACCENT, to_health);
-    let look = if health.flood { style::WARNING } else { style::FAINT };
-    add(rate(health, phrases), look, to_health);
+    add(rate(health, phrases), if health.flood { style::WARNING } else { style::FAINT }, to_health);
     badges
 }
 

@@ -86,13 +86,32 @@ impl List {
         }
     }
 
+    /// All of what is wrong with a row, which its columns may have cut.
+    pub fn trouble(self, index: usize, watch: &Watch, unread: &[UnreadRow], phrases: &Phrases) -> Option<String> {
+        match self {
+            Self::Unread => {
+                unread.get(index).map(|line| format!("{}:{}: {}: {}", line.file, line.number, line.why, line.text))
+            }
+            Self::Sources => {
+                let source =
+                    watch.health.sources.get(index).filter(|source| !source.state.is_well() || source.gap.is_some())?;
+                Some(format!("{}: {}", source.path, state(source, watch.now, phrases)))
+            }
+            _ => None,
+        }
+    }
+
     pub fn row(self, index: usize, watch: &Watch, unread: &[UnreadRow], phrases: &Phrases) -> Row<'static> {
         match self {
             Self::Sources => source(&watch.health.sources[index], watch.now, phrases),
             Self::Stations => station(&watch.health.stations[index], watch.now, phrases),
             Self::Unread => {
                 let line = &unread[index];
-                Row::new([format!("{}:{}", file_name(&line.file), line.number), line.why.clone(), line.text.clone()])
+                Row::new([
+                    format!("{}:{}", text::shorten(&line.file, 24), line.number),
+                    line.why.clone(),
+                    line.text.clone(),
+                ])
             }
             Self::Shelved => {
                 let shelf = &watch.shelves[index];
@@ -113,16 +132,7 @@ impl List {
     }
 }
 
-/// A long path is cut at its end, which is the part that tells two apart.
-fn file_name(path: &str) -> String {
-    let parts: Vec<_> = path.trim_end_matches('/').rsplitn(3, '/').collect();
-    match parts[..] {
-        [name, folder, _] if text::width(path) > 28 => format!("…/{folder}/{name}"),
-        _ => path.to_owned(),
-    }
-}
-
-fn source(source: &SourceStatus, now: Time, phrases: &Phrases) -> Row<'static> {
+fn state(source: &SourceStatus, now: Time, phrases: &Phrases) -> String {
     let mut state = phrases.get(source.state.phrase()).to_owned();
     if let SourceState::Unreadable(why) = &source.state {
         state = format!("{state}: {why}");
@@ -130,14 +140,18 @@ fn source(source: &SourceStatus, now: Time, phrases: &Phrases) -> Row<'static> {
     if let Some((_, millis)) = source.gap {
         state += &phrases.fill("health.gap", &[("when", &text::when(Time { millis, ..now }, now))]);
     }
+    state
+}
+
+fn source(source: &SourceStatus, now: Time, phrases: &Phrases) -> Row<'static> {
     let look = match () {
         () if !source.state.is_well() => style::URGENT,
         () if source.gap.is_some() => style::WARNING,
         () => style::PLAIN,
     };
     Row::new([
-        file_name(&source.path),
-        state,
+        text::shorten(&source.path, 48).into_owned(),
+        state(source, now, phrases),
         source.lines.to_string(),
         source.unread.to_string(),
         format!("{} kB", source.behind_bytes.div_ceil(1000)),

@@ -39,6 +39,10 @@ impl HealthScreen {
             (Action::NextPane | Action::Right, _) => self.focus_on(List::ALL[(at + 1) % count]),
             (Action::PreviousPane | Action::Left, _) => self.focus_on(List::ALL[(at + count - 1) % count]),
             (Action::Enter, Some((station, signal))) => history::look_up(station, signal, cx),
+            (Action::Enter, None) => {
+                let trouble = self.focus.trouble(self.cursor.index, cx.watch, &self.unread, cx.phrases);
+                trouble.into_iter().for_each(|trouble| cx.complain(trouble));
+            }
             (Action::Shelve, Some((station, signal))) if !signal.is_empty() => shift::shelve(station, signal, cx),
             _ => _ = self.cursor.step(action, self.focus.len(cx.watch, &self.unread)),
         }

@@ -77,6 +77,7 @@ fn nothing(monitor: &Monitor, canvas: &Canvas, usual: &'static str) -> &'static 
         () if canvas.watch.is_loading() => "loading",
         () if !monitor.alarms.needles.is_empty() => "monitor.no-match",
         () if canvas.watch.follows_nothing() && usual == "monitor.no-events" => "monitor.no-source",
+        () if canvas.watch.status.alarms == 0 && canvas.watch.status.unparsed > 0 => "monitor.unreadable",
         () => usual,
     }
 }

@@ -231,3 +231,15 @@ fn the_manual_lists_every_key() {
         assert!(rows.any(|row| keys(row) == binding.keys), "docs/console.md needs: | `{}` {ending}", binding.label());
     }
 }
+
+#[test]
+fn a_dropped_open_contact_is_drawn_as_a_close_only_after_a_reclose() {
+    let lines = ["A相跳闸 1", "A相分位 1", "重合闸 1", "A相分位 0", "B相跳闸 1", "B相分位 1", "B相分位 0"];
+    for (count, state) in [(4, "▔ closed"), (7, "▁ open")] {
+        let mut city = City::stormy();
+        let line = |(index, line)| alarm(662.0 + index as f64, &format!("城东变 220kV东山线214开关{line}"));
+        city.alarms = lines[..count].iter().enumerate().map(line).collect();
+        let text = Rig::new(Lang::En, city).press("enter").text(80, 24);
+        assert!(text.contains(state), "{text}");
+    }
+}

@@ -120,6 +120,7 @@ impl Step<'_> {
                 (self.state.chat_open, self.state.chat_focused) = (true, true);
                 self.tell(PaneId::Chat, Input::Shown);
             }
+            Action::PreviousPane if self.state.chat_focused => self.state.chat_focused = false,
             Action::NextPane | Action::PreviousPane if !self.state.chat_focused && self.switch_event_pane() => {}
             Action::Back if self.state.focus() == PaneId::Push && !self.state.is_typing() => self.open(PaneId::Event),
             Action::Copy | Action::Merge => self.tell(PaneId::Event, Input::Action(action)),
