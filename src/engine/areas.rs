@@ -84,7 +84,7 @@ pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> R
     }
 }
 
-/// Newly stored lines, after the events that they changed.
+/// Newly stored lines, after the events that they changed. After a crash in an import, some may come again.
 pub fn on_alarms(engine: &Engine, alarms: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
     engine.graph_alarms(alarms, batch)?;
     engine.watch_alarms(alarms, live, batch)?;

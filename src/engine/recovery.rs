@@ -37,6 +37,7 @@ pub fn rebuild(setup: &Setup, progress: &mut dyn FnMut(u64, u64) -> Result<()>) 
         Ok(())
     })?;
     engine.group_ungrouped(progress)?;
+    engine.store.compact(&|| Ok(()))?;
     let (status, set_aside, damaged_blocks) = (engine.status()?, losses.aside, losses.damaged_blocks);
     engine.close();
     Ok(Rebuilt { status, acts, set_aside, damaged_blocks, lost_lines: losses.lines, lost_acts })

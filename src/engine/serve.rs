@@ -99,7 +99,13 @@ impl Engine {
 
     fn backup(&self, call: &mut Call) -> Result<()> {
         self.job(call, "job.backup", |job| {
-            let backup = self.lock().and_then(|journal| self.store.backup(journal.end()))?;
+            let backup = loop {
+                if let Some(backup) = self.lock().and_then(|journal| self.store.backup(journal.end()))? {
+                    break backup;
+                }
+                job.report("", 0, 0)?;
+                std::thread::sleep(std::time::Duration::from_millis(200));
+            };
             let mut archive = BufWriter::with_capacity(1 << 18, &mut *job.call);
             backup.write(&mut archive)?;
             Ok(archive.flush()?)

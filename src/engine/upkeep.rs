@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use rustc_hash::FxHashSet;
 
@@ -56,8 +56,16 @@ pub fn start(engine: &Arc<Engine>, stop: Receiver<()>) -> Result<()> {
 }
 
 impl Engine {
-    /// Blocks are rewritten outside the writer's lock, and only swapped in under it.
     pub(super) fn tidy(&self) -> Result<()> {
+        self.tidy_blocks()?;
+        self.store.compact(&|| {
+            ensure!(!self.jobs.is_stopping(), "the engine is stopping");
+            self.store.folder().check_room()
+        })
+    }
+
+    /// Blocks are rewritten outside the writer's lock, and only swapped in under it.
+    fn tidy_blocks(&self) -> Result<()> {
         let _alone = self.rewriting.held();
         while let Some(run) = self.store.small_blocks()?.filter(|_| !self.jobs.is_stopping()) {
             let merged = self.store.rewrite(&run, i64::MIN, |_| true)?;

@@ -8,7 +8,7 @@ use super::{Graph, Id, Kind, Position, Relation, SwitchState, spelling};
 use crate::alarm::{Alarm, Bay, Equipment, Point, Role, Signal, State};
 
 /// Lines that carry a measured value are all different, so the points remembered are bounded.
-const POINTS: usize = 1 << 20;
+const POINTS: usize = 200_000;
 
 impl Graph {
     /// Gives the switch whose position the alarm reports, if any.

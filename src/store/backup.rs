@@ -28,10 +28,11 @@ pub struct Backup<'a> {
 
 impl Store {
     /// Call it while nothing is being written. It is quick, and writing may go on while the backup is read.
-    pub fn backup(&self, journal_end: u64) -> Result<Backup<'_>> {
+    ///
+    /// `None` while the index is being copied for something else.
+    pub fn backup(&self, journal_end: u64) -> Result<Option<Backup<'_>>> {
         self.seal()?;
-        let index = self.index.copy().context("another backup is being made")?;
-        Ok(Backup { folder: self.folder(), lines: self.lines(), journal_end, index })
+        Ok(self.index.copy().map(|index| Backup { folder: self.folder(), lines: self.lines(), journal_end, index }))
     }
 }
 

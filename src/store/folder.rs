@@ -97,9 +97,13 @@ impl Folder {
     }
 
     pub fn check_room(&self) -> Result<()> {
+        self.check_room_for(0)
+    }
+
+    pub(super) fn check_room_for(&self, bytes: u64) -> Result<()> {
         let disk = statvfs(&self.0).with_context(|| format!("cannot reach {}", self.0.display()))?;
         ensure!(
-            disk.blocks() == 0 || disk.blocks_available().saturating_mul(disk.fragment_size()) >= RESERVE,
+            disk.blocks() == 0 || disk.blocks_available().saturating_mul(disk.fragment_size()) >= RESERVE + bytes,
             "the disk that holds {} is full: nothing more is saved until {} MB are free",
             self.0.display(),
             RESERVE >> 20

@@ -1,74 +1,52 @@
 //! The one sled tree, as bytes.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::ops::Range;
-use std::panic::catch_unwind;
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use sled::IVec;
 
 use super::folder::INDEX;
+use super::generation::Generation;
 use super::{Folder, Held};
 
-/// sled counts pages by their size on disk, and holds several times that in memory.
-const CACHE: u64 = 4 << 20;
-/// Opening replays everything written since the last opening. Past this much, the writer pays for that on closing.
-const SLOW_TO_REPLAY: usize = 1 << 20;
+/// The index moves to a fresh database once it has grown by half, and by this much.
+const LEAST_GROWTH: u64 = 4 << 20;
 
 /// `None` removes the key.
 pub(super) type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 
 pub(super) struct Index {
-    db: sled::Db,
-    /// While a backup reads, what each key changed since it began held then.
+    current: Mutex<Arc<Generation>>,
+    /// While a copy is being made, what each key changed since it began held then. Writers hold this lock.
     shadow: Mutex<Option<Writes>>,
-    // After `db`, which must be closed before this is dropped.
-    log: Log,
 }
 
-struct Log {
-    path: PathBuf,
-    written: AtomicUsize,
+/// Keeps its database on disk for as long as it is read.
+pub(super) struct Rows {
+    rows: sled::Iter,
+    _of: Arc<Generation>,
 }
 
-impl Drop for Log {
-    fn drop(&mut self) {
-        if *self.written.get_mut() > SLOW_TO_REPLAY && Folder::new(&self.path).check_room().is_ok() {
-            open(&self.path).ok();
-        }
+impl Iterator for Rows {
+    type Item = sled::Result<(IVec, IVec)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.rows.next()
     }
 }
 
-fn open(path: &Path) -> Result<sled::Db> {
-    // sled takes the half-written snapshot of a killed process for a finished one, and then refuses to open.
-    for entry in fs::read_dir(path)? {
-        let file = entry?.path();
-        if file.extension().is_some_and(|extension| extension == "generating") {
-            fs::remove_file(file)?;
-        }
+impl DoubleEndedIterator for Rows {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.rows.next_back()
     }
-    let attempt = || sled::Config::new().path(path).cache_capacity(CACHE).flush_every_ms(Some(1000)).open();
-    // sled's own threads may hold its file for a moment after it is closed.
-    for _ in 0..1000 {
-        match catch_unwind(attempt).map_err(|_| anyhow!("sled panicked"))? {
-            Err(error) if error.to_string().contains("could not acquire lock") => {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            opened => return Ok(opened?),
-        }
-    }
-    Err(anyhow!("another program has it open"))
 }
 
 impl Index {
     pub fn open(folder: &Folder) -> Result<Self> {
         let path = folder.join(INDEX);
-        let db = open(&path).map_err(|error| {
+        let current = Generation::current(&path).map_err(|error| {
             folder.check_room().err().unwrap_or_else(|| {
                 anyhow!(
                     "{} will not open ({error:#}). `gridtail rebuild` sets it aside and makes it again",
@@ -76,15 +54,20 @@ impl Index {
                 )
             })
         })?;
-        Ok(Self { db, shadow: Mutex::default(), log: Log { path, written: AtomicUsize::new(0) } })
+        Ok(Self { current: Mutex::new(Arc::new(current)), shadow: Mutex::default() })
+    }
+
+    fn current(&self) -> Arc<Generation> {
+        self.current.held().clone()
     }
 
     pub fn get(&self, key: &[u8]) -> Result<Option<IVec>> {
-        self.db.get(key).context("cannot read the index")
+        self.current().db.get(key).context("cannot read the index")
     }
 
-    pub fn range(&self, keys: Range<Vec<u8>>) -> sled::Iter {
-        self.db.range(keys)
+    pub fn range(&self, keys: Range<Vec<u8>>) -> Rows {
+        let current = self.current();
+        Rows { rows: current.db.range(keys), _of: current }
     }
 
     pub fn apply(&self, writes: Writes) -> Result<()> {
@@ -92,29 +75,27 @@ impl Index {
             return Ok(());
         }
         let mut shadow = self.shadow.held();
-        let mut batch = sled::Batch::default();
+        let (current, mut batch) = (self.current(), sled::Batch::default());
         for (key, value) in writes {
             if let Some(shadow) = shadow.as_mut().filter(|shadow| !shadow.contains_key(&key)) {
                 shadow.insert(key.clone(), self.get(&key)?.map(|value| value.to_vec()));
             }
-            self.log.written.fetch_add(key.len() + value.as_ref().map_or(0, Vec::len), Ordering::Relaxed);
+            current.note_written(key.len() + value.as_ref().map_or(0, Vec::len));
             match value {
                 Some(value) => batch.insert(key, value),
                 None => batch.remove(key),
             }
         }
-        self.db.apply_batch(batch).context("cannot write the index")
+        current.db.apply_batch(batch).context("cannot write the index")
     }
 
     pub fn flush(&self) -> Result<()> {
-        self.db.flush().context("cannot write the index")?;
+        self.current().db.flush().context("cannot write the index")?;
         Ok(())
     }
 
-    /// sled's own flush stops short of an fsync.
     pub fn sync(&self) -> Result<()> {
-        self.flush()?;
-        File::open(self.log.path.join("db"))?.sync_all().context("cannot write the index")
+        self.current().sync().context("cannot write the index")
     }
 
     /// Fixes the moment that the copy shows. `None` while another copy is being made.
@@ -126,6 +107,29 @@ impl Index {
         *shadow = Some(Writes::new());
         Some(IndexCopy(self))
     }
+
+    /// How much room [`Self::compact`] would need, if it is worth doing.
+    pub fn bloat(&self) -> Option<u64> {
+        let current = self.current();
+        Some(current.size()).filter(|&size| size > current.fresh_size * 3 / 2 + LEAST_GROWTH)
+    }
+
+    /// Moves to a fresh database. Writers wait only while what they changed during the copy is brought over.
+    pub fn compact(&self, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+        let Some(_copying) = self.copy() else { return Ok(()) };
+        let old = self.current();
+        let new = old.copy(go_on)?;
+        let changed = self.shadow.held();
+        for key in changed.iter().flat_map(Writes::keys) {
+            match old.db.get(key)? {
+                Some(value) => new.db.insert(key, value)?,
+                None => new.db.remove(key)?,
+            };
+        }
+        new.take_over(&old)?;
+        *self.current.held() = Arc::new(new);
+        Ok(())
+    }
 }
 
 pub(super) struct IndexCopy<'a>(&'a Index);
@@ -133,7 +137,7 @@ pub(super) struct IndexCopy<'a>(&'a Index);
 impl IndexCopy<'_> {
     /// Gives writes that, made in order, leave an empty index as this one was. Writers carry on meanwhile.
     pub fn read(self, mut give: impl FnMut(&[u8], Option<&[u8]>) -> Result<()>) -> Result<()> {
-        for row in self.0.db.iter() {
+        for row in self.0.current().db.iter() {
             let (key, value) = row?;
             give(&key, Some(&value))?;
         }
@@ -152,17 +156,25 @@ impl Drop for IndexCopy<'_> {
 mod tests {
     use super::*;
 
+    fn writes(rows: &[(u8, Option<u8>)]) -> Writes {
+        rows.iter().map(|(key, value)| (vec![*key], value.map(|value| vec![value]))).collect()
+    }
+
+    fn filled(path: &std::path::Path) -> (Index, Writes) {
+        let index = Index::open(&Folder::new(path)).unwrap();
+        let rows = writes(&[(1, Some(1)), (2, Some(2)), (3, Some(3))]);
+        index.apply(rows.clone()).unwrap();
+        (index, rows)
+    }
+
+    fn read(rows: Rows) -> Writes {
+        rows.map(Result::unwrap).map(|(key, value)| (key.to_vec(), Some(value.to_vec()))).collect()
+    }
+
     #[test]
     fn a_copy_shows_the_moment_that_it_began() {
-        let temporary = tempfile::tempdir().unwrap();
-        let folder = Folder::new(temporary.path());
-        folder.prepare().unwrap();
-        let index = Index::open(&folder).unwrap();
-        let writes = |rows: &[(u8, Option<u8>)]| -> Writes {
-            rows.iter().map(|(key, value)| (vec![*key], value.map(|value| vec![value]))).collect()
-        };
-        let before = writes(&[(1, Some(1)), (2, Some(2)), (3, Some(3))]);
-        index.apply(before.clone()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let (index, before) = filled(folder.path());
         let (copy, mut copied) = (index.copy().unwrap(), Writes::new());
         index.apply(writes(&[(2, Some(9)), (3, None), (4, Some(4))])).unwrap();
         let keep = |key: &[u8], value: Option<&[u8]>| {
@@ -172,5 +184,25 @@ mod tests {
         copy.read(keep).unwrap();
         copied.retain(|_, value| value.is_some());
         assert_eq!(copied, before);
+    }
+
+    #[test]
+    fn compacting_keeps_what_is_written_meanwhile_and_giving_up_harms_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let (index, before) = filled(folder.path());
+        assert!(index.compact(&|| Err(anyhow!("stop"))).is_err());
+        assert_eq!(read(index.range(vec![0]..vec![9])), before);
+
+        let reader = index.range(vec![2]..vec![3]);
+        index.compact(&|| index.apply(writes(&[(0, Some(0)), (1, None), (3, Some(9))]))).unwrap();
+        index.apply(writes(&[(4, Some(4))])).unwrap();
+        assert_eq!(read(reader), writes(&[(2, Some(2))]));
+        drop(index);
+        let index = Index::open(&Folder::new(folder.path())).unwrap();
+        assert_eq!(
+            read(index.range(vec![0]..vec![9])),
+            writes(&[(0, Some(0)), (2, Some(2)), (3, Some(9)), (4, Some(4))])
+        );
+        assert!(!folder.path().join("index/0").exists());
     }
 }

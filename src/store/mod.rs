@@ -4,6 +4,7 @@ mod backup;
 mod block;
 mod blocks;
 mod folder;
+mod generation;
 mod head;
 mod held;
 mod index;
@@ -94,6 +95,14 @@ impl Store {
         *self.view.held() = lines;
         retired.iter().for_each(|block| block.retire());
         Ok(())
+    }
+
+    /// Gives back the space that sled has kept, if that is worth doing and there is room to. `go_on` may stop it.
+    pub fn compact(&self, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+        match self.index.bloat() {
+            Some(size) if self.folder().check_room_for(size).is_ok() => self.index.compact(go_on),
+            _ => Ok(()),
+        }
     }
 
     pub fn flush(&self) -> Result<()> {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::index::{Index, Writes};
+use super::index::{Index, Rows, Writes};
 use super::{Block, View};
 
 /// Rows are stored with postcard, which cannot read serde's `flatten`, `untagged` or `skip_serializing_if`.
@@ -56,7 +56,7 @@ impl<V: DeserializeOwned> Table<V> {
         Ok((key[self.name.len() + 1..].to_vec(), self.decode(value)?))
     }
 
-    pub(super) fn rows(&self, rows: sled::Iter) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V> {
+    pub(super) fn rows(&self, rows: Rows) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V> {
         let table = Self::new(self.name);
         rows.map(move |row| {
             let (key, value) = row.context("cannot read the index")?;
@@ -131,8 +131,8 @@ impl Batch {
     pub fn clear<V>(&mut self, table: &Table<V>, prefix: impl AsRef<[u8]>) -> Result<()> {
         let keys = table.prefixed(prefix);
         self.writes.range_mut(keys.clone()).for_each(|(_, value)| *value = None);
-        for key in self.index.range(keys).keys() {
-            self.writes.insert(key?.to_vec(), None);
+        for row in self.index.range(keys) {
+            self.writes.insert(row?.0.to_vec(), None);
         }
         Ok(())
     }

@@ -25,32 +25,30 @@ impl Engine {
         Ok(lines.into_iter().map(|(_, alarm)| alarm).collect())
     }
 
-    /// `alarms` are the block's lines.
-    fn regroup_block(&self, block: &Block, alarms: &[Alarm]) -> Result<()> {
-        for (station_key, fresh) in by_station(alarms) {
-            let spans = spans_of(fresh.iter().map(|alarm| alarm.time.millis));
-            for spans in spans.chunk_by(|a, b| a.count + b.count < 256) {
-                self.write_step(|batch| {
-                    let (stored, fresh) = match batch.lines().without(block) {
-                        Some(others) => (Arc::new(others), fresh.as_slice()),
-                        None => (batch.lines(), &[][..]),
-                    };
-                    spans.iter().try_for_each(|span| {
-                        let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh };
-                        self.regroup(&stretch, Cause::History, batch)
-                    })
-                })?;
-            }
-        }
-        Ok(())
+    /// `fresh` are the station's lines in the block.
+    fn regroup_station(&self, block: &Block, station_key: &str, fresh: &[Alarm]) -> Result<()> {
+        let spans = spans_of(fresh.iter().map(|alarm| alarm.time.millis));
+        spans.chunk_by(|a, b| a.count + b.count < 256).try_for_each(|spans| {
+            self.write_step(|batch| {
+                let (stored, fresh) = match batch.lines().without(block) {
+                    Some(others) => (Arc::new(others), fresh),
+                    None => (batch.lines(), &[][..]),
+                };
+                spans.iter().try_for_each(|span| {
+                    let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh };
+                    self.regroup(&stretch, Cause::History, batch)
+                })
+            })
+        })
     }
 
-    pub(super) fn group_new_block(&self, block: &Block, alarms: &[Alarm]) -> Result<()> {
-        self.regroup_block(block, alarms)?;
-        self.write_step(|batch| {
-            areas::on_alarms(self, alarms, false, batch)?;
-            batch.set_grouped(block, true)
-        })
+    /// All the work on one station is done together, while its points are in the processor's cache.
+    pub(super) fn group_new_block(&self, block: &Block, alarms: Vec<Alarm>) -> Result<()> {
+        for (station_key, lines) in by_station(alarms) {
+            self.regroup_station(block, &station_key, &lines)?;
+            self.write_step(|batch| areas::on_alarms(self, &lines, false, batch))?;
+        }
+        self.write_step(|batch| batch.set_grouped(block, true))
     }
 
     /// Those of an import that was cut off, or all of them in a rebuild.
@@ -58,7 +56,7 @@ impl Engine {
         let blocks = self.store.ungrouped()?;
         for (done, block) in (0..).zip(&blocks) {
             progress(done, blocks.len() as u64)?;
-            self.group_new_block(block, &self.lines_in(block)?)?;
+            self.group_new_block(block, self.lines_in(block)?)?;
         }
         Ok(())
     }
@@ -70,7 +68,9 @@ impl Engine {
             let view = self.store.lines();
             for (done, block) in (0..).zip(view.blocks().iter().rev()) {
                 job.report("", done, view.blocks().len() as u64)?;
-                self.regroup_block(block, &self.lines_in(block)?)?;
+                for (station_key, lines) in by_station(self.lines_in(block)?) {
+                    self.regroup_station(block, &station_key, &lines)?;
+                }
             }
             Ok(())
         });

@@ -185,10 +185,11 @@ impl Engine {
         })?;
         claims.retain(|file, _| last_file.is_none_or(|last| *file == last));
         claims.values_mut().for_each(|claims| claims.keep_latest(MOST_CLAIMS));
+        let count = alarms.len();
         if let Some(block) = block {
             // Left ungrouped, its events would be missing until the engine next starts.
-            self.or_break(self.group_new_block(&block, &alarms))?;
+            self.or_break(self.group_new_block(&block, alarms))?;
         }
-        Ok(alarms.len())
+        Ok(count)
     }
 }

@@ -173,7 +173,7 @@ impl Engine {
             return Ok(());
         }
         let stored = batch.lines();
-        for (station_key, lines) in by_station(alarms) {
+        for (station_key, lines) in &by_station(alarms.iter().cloned()) {
             let arrived: Vec<i64> = lines.iter().map(|alarm| alarm.time.millis).collect();
             let has_trigger = lines.iter().any(|alarm| alarm.signal().is_trigger());
             for span in spans_of(arrived.iter().copied()) {

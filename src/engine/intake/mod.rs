@@ -21,9 +21,14 @@ use crate::store::{Batch, Table};
 const STATIONS: Table<String> = Table::new("station");
 
 /// Each station's lines, in time order.
-fn by_station(alarms: &[Alarm]) -> BTreeMap<&str, Vec<Alarm>> {
-    let mut stations: FxHashMap<&str, Vec<Alarm>> = FxHashMap::default();
-    alarms.iter().for_each(|alarm| stations.entry(&alarm.point.station_key).or_default().push(alarm.clone()));
+fn by_station(alarms: impl IntoIterator<Item = Alarm>) -> BTreeMap<String, Vec<Alarm>> {
+    let mut stations: FxHashMap<String, Vec<Alarm>> = FxHashMap::default();
+    for alarm in alarms {
+        match stations.get_mut(&alarm.point.station_key) {
+            Some(lines) => lines.push(alarm),
+            None => _ = stations.insert(alarm.point.station_key.clone(), vec![alarm]),
+        }
+    }
     stations.values_mut().for_each(|lines| lines.sort_by_key(|alarm| alarm.time.millis));
     stations.into_iter().collect()
 }

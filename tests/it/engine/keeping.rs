@@ -59,10 +59,10 @@ fn a_damaged_backup_is_refused_before_the_store_is_touched() {
 fn an_index_that_will_not_open_is_left_alone_until_it_is_rebuilt() {
     let site = labelled();
     let before = events(&site);
-    let snapshot = site.write("data/index/snap.FFFFFFFFFFFFFFFF", "damaged beyond reading");
+    let snapshot = site.write("data/index/0/snap.FFFFFFFFFFFFFFFF", "damaged beyond reading");
     assert!(site.fail(&["status"]).contains("gridtail rebuild") && snapshot.exists());
     let rebuilt = &site.json(&["rebuild"])[0];
-    assert!(PathBuf::from(text(rebuilt, "set_aside")).join("index/snap.FFFFFFFFFFFFFFFF").exists());
+    assert!(PathBuf::from(text(rebuilt, "set_aside")).join("index/0/snap.FFFFFFFFFFFFFFFF").exists());
     assert_eq!((events(&site), count(&site, "alarms"), count(&site, "labels")), (before, 104, 1));
 }
 
@@ -92,7 +92,7 @@ fn an_index_that_is_behind_catches_up_from_the_journal_and_the_blocks() {
     fs::remove_dir_all(site.path("data/index")).unwrap();
     fs::rename(site.path("old"), site.path("data/index")).unwrap();
     // What a process leaves that is killed while sled writes a snapshot.
-    site.write("data/index/snap.FFFFFFFFFFFFFFFF.generating", "");
+    site.write("data/index/0/snap.FFFFFFFFFFFFFFFF.generating", "");
     assert_eq!((events(&site), count(&site, "labels")), (before, 1));
 }
 
