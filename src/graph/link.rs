@@ -192,7 +192,8 @@ impl Graph {
         for id in switches {
             let equipment = self[id].links.iter().find(|link| link.relation == Relation::Switches).map(|link| link.to);
             let by_bay = || self.sole_breaker(*twins.get(&equipment?)?, self[id].station?, &self[id].key);
-            let Some(twin) = named(id).or_else(by_bay) else { continue };
+            let by_side = || self.breaker_on_side(*twins.get(&equipment?)?, &super::observe::side_in(&self[id].name));
+            let Some(twin) = named(id).or_else(by_bay).or_else(by_side) else { continue };
             twins.insert(id, twin);
             if let Some((old, new)) = equipment.zip(self.bay_equipment(twin))
                 && self[old].wiring.is_none()

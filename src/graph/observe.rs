@@ -5,10 +5,18 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Graph, Id, Kind, Position, Relation, SwitchState, spelling};
-use crate::alarm::{Alarm, Bay, Equipment, Point, Role, Signal, State};
+use crate::alarm::{Alarm, Bay, Equipment, Point, Role, Side, Signal, State};
 
 /// Lines that carry a measured value are all different, so the points remembered are bounded.
 const POINTS: usize = 200_000;
+
+const SIDES: [(Side, &str); 3] = [(Side::High, "高压侧"), (Side::Middle, "中压侧"), (Side::Low, "低压侧")];
+
+/// The side that `Graph::breaker` put into the name of a transformer's breaker.
+pub(super) fn side_in(name: &str) -> Bay {
+    let side = SIDES.into_iter().find(|(side, zh)| name.contains(zh) || name.contains(&format!(" {} ", side.letters())));
+    Bay { side: side.map(|(side, _)| side), kv: spelling::voltage(name).map(|kv| kv as u16), ..Bay::default() }
+}
 
 impl Graph {
     /// Gives the switch whose position the alarm reports, if any.
@@ -138,7 +146,7 @@ impl Graph {
             let english = self[station].name.is_ascii();
             let side = match (bay.side.filter(|_| sided), bay.kv.filter(|_| sided)) {
                 (Some(side), _) if english => format!(" {}", side.letters()),
-                (Some(side), _) => ["高压侧", "中压侧", "低压侧"][side as usize].to_owned(),
+                (Some(side), _) => SIDES[side as usize].1.to_owned(),
                 (None, Some(kv)) => {
                     if english {
                         format!(" {kv}kV")

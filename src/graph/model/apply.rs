@@ -84,6 +84,12 @@ impl Graph {
             self.restate(id, item, station, wiring, &mut applied);
             placed.push((id, item, repeat > 0));
         }
+        // The model's spelling of a station outranks the log's.
+        for (name, &id) in &stations {
+            if !stations.contains_key(self[id].name.as_str()) {
+                self.edit(id).name = (*name).to_owned();
+            }
+        }
         let ids: FxHashSet<Id> = placed.iter().map(|&(id, ..)| id).collect();
         for id in self.superseded(&ids, &placed) {
             self.edit(id).wiring = None;
