@@ -31,7 +31,8 @@ fn name(number: usize, length: u32) -> String {
 
 /// A tree of 110 kV stations. Each feeder has two sections, and a tie to the next station's.
 fn grid() -> Result<String> {
-    let mut table = String::from("station,name,kind,kv,nodes,state,length_km,load_mw,rating_mw\n,系统,source,110,root,,,,\n");
+    let mut table =
+        String::from("station,name,kind,kv,nodes,state,length_km,load_mw,rating_mw\n,系统,source,110,root,,,,\n");
     for s in 0..STATIONS {
         let (station, above) = (name(s, 2) + "变", if s < 50 { "root".to_owned() } else { format!("h{}", s / 20 - 2) });
         let mut row = |row: String| writeln!(table, "{station},{row}");
@@ -59,17 +60,28 @@ fn faults(graph: &mut Graph, random: &mut StdRng) -> Result<String> {
     let (lexicon, mut log) = (Lexicon::load(&Assets::default())?, String::new());
     for number in 0..EVENTS {
         let feeder = random.random_range(0..STATIONS * FEEDERS);
-        let (station, bay) = (name(feeder / FEEDERS, 2) + "变", format!("10kV{}线{}", name(feeder, 3), 120 + feeder % FEEDERS));
+        let (station, bay) =
+            (name(feeder / FEEDERS, 2) + "变", format!("10kV{}线{}", name(feeder, 3), 120 + feeder % FEEDERS));
         let protection = ["过流Ⅰ段保护", "过流Ⅱ段保护", "零序过流保护"][number % 3];
-        let lines = [(0, protection, "动作"), (60, "开关", "分闸"), (70, "间隔事故总", "动作"), (90, "弹簧未储能", "动作"), (300_000, "开关", "合闸")];
+        let lines = [
+            (0, protection, "动作"),
+            (60, "开关", "分闸"),
+            (70, "间隔事故总", "动作"),
+            (90, "弹簧未储能", "动作"),
+            (300_000, "开关", "合闸"),
+        ];
         let mut alarms = Vec::new();
         for (after, signal, status) in lines.into_iter().take(if number + RUNS < EVENTS { 5 } else { 4 }) {
             let time = Time { millis: 1_640_000_000_000 + number as i64 * 600_000 + after, offset: 0 };
             writeln!(log, "{} {station} {bay}{signal} {status}", time.local().format("%F %T%.3f"))?;
             alarms.push(Alarm { time, point: lexicon.point(&station, &format!("{bay}{signal}"), status).into() });
         }
-        let event = Event { id: EventId(number as u64), ..Event::from_lines(alarms[..4].to_vec()).context("no event")? };
-        graph.record(&event, &Judged { kind: &EventType::LineNoReclose, alerts: true, reviewed: false, equipment: &event.equipment });
+        let event =
+            Event { id: EventId(number as u64), ..Event::from_lines(alarms[..4].to_vec()).context("no event")? };
+        graph.record(
+            &event,
+            &Judged { kind: &EventType::LineNoReclose, alerts: true, reviewed: false, equipment: &event.equipment },
+        );
         alarms.last().and_then(|alarm| graph.observe(alarm));
     }
     Ok(log)
@@ -83,26 +95,39 @@ fn once<T>(what: &str, work: impl FnOnce() -> T) -> T {
 }
 
 fn each<T>(what: &str, mut work: impl FnMut(usize) -> T) {
-    let mut times: Vec<f64> = (0..RUNS).map(|run| (Instant::now(), black_box(work(run))).0.elapsed().as_secs_f64() * 1e3).collect();
+    let mut times: Vec<f64> =
+        (0..RUNS).map(|run| (Instant::now(), black_box(work(run))).0.elapsed().as_secs_f64() * 1e3).collect();
     times.sort_by(f64::total_cmp);
     println!("{what:34} {:8.1} ms median {:6.1} ms p99", times[RUNS / 2], times[RUNS * 99 / 100]);
 }
 
 fn main() -> Result<()> {
-    let (assets, table, mut random, mut graph) = (Assets::default(), grid()?, StdRng::seed_from_u64(1), Graph::default());
-    let (ontology, plans, phrases) = (Ontology::load(&assets)?, Plans::load(&assets)?, Phrases::load(&assets, Lang::Zh)?);
+    let (assets, table, mut random, mut graph) =
+        (Assets::default(), grid()?, StdRng::seed_from_u64(1), Graph::default());
+    let (ontology, plans, phrases) =
+        (Ontology::load(&assets)?, Plans::load(&assets)?, Phrases::load(&assets, Lang::Zh)?);
     let model = once("read the table", || Model::read(vec![("grid.csv".into(), table.clone().into())], &ontology))?;
     once("import it", || graph.import(&model));
     let log = once("make and record the events", || faults(&mut graph, &mut random))?;
     if let Some(folder) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) {
-        std::fs::write(format!("{folder}/grid.csv"), &table).and(std::fs::write(format!("{folder}/alarms.log"), log))?;
+        std::fs::write(format!("{folder}/grid.csv"), &table)
+            .and(std::fs::write(format!("{folder}/alarms.log"), log))?;
     }
     let Changes { entities, cases } = graph.take_changes();
-    let (entities, cases): (Vec<_>, Vec<_>) = (entities.into_iter().map(|page| page.1).collect(), cases.into_iter().map(|page| page.1).collect());
+    let (entities, cases): (Vec<_>, Vec<_>) =
+        (entities.into_iter().map(|page| page.1).collect(), cases.into_iter().map(|page| page.1).collect());
     let bytes = postcard::to_stdvec(&(entities, cases))?;
-    let graph = once("load its pages", || postcard::from_bytes(&bytes).map(|(entities, cases)| Graph::from_pages(entities, cases)))?;
-    println!("{} entities, {} events, {} MB", graph.ids().count(), graph.cases(&Filter::default()).len(), bytes.len() >> 20);
-    let [loads, lines, transformers, stations] = [Kind::Load, Kind::Line, Kind::Transformer, Kind::Station].map(|kind| graph.all(kind).collect::<Vec<Id>>());
+    let graph = once("load its pages", || {
+        postcard::from_bytes(&bytes).map(|(entities, cases)| Graph::from_pages(entities, cases))
+    })?;
+    println!(
+        "{} entities, {} events, {} MB",
+        graph.ids().count(),
+        graph.cases(&Filter::default()).len(),
+        bytes.len() >> 20
+    );
+    let [loads, lines, transformers, stations] =
+        [Kind::Load, Kind::Line, Kind::Transformer, Kind::Station].map(|kind| graph.all(kind).collect::<Vec<Id>>());
     let any = |ids: &[Id], run: usize| ids[run * 7919 % ids.len()];
     once("first name", || graph.find("安安变", None));
     once("first typo", || graph.find("按安安线", None));
@@ -116,7 +141,9 @@ fn main() -> Result<()> {
     each("line fails, with ties", |run| graph.outage(any(&lines, run), Cause::Fails));
     each("transformer fails, with ties", |run| graph.outage(any(&transformers, run), Cause::Fails));
     each("station fails, with ties", |run| graph.outage(any(&stations, run), Cause::Fails));
-    each("a station's faults", |run| graph.cases(&Filter { about: vec![any(&stations, run)], ..Filter::default() }).len());
+    each("a station's faults", |run| {
+        graph.cases(&Filter { about: vec![any(&stations, run)], ..Filter::default() }).len()
+    });
     each("all faults, newest first", |_| graph.cases(&Filter::default()).len());
     each("weak points", |_| graph.weak_points(&Filter::default(), 20));
     let plan = plans.plan(&EventType::LineNoReclose, "", "", &phrases);

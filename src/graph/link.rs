@@ -23,7 +23,7 @@ fn scope(station: Option<Id>, key: &str) -> u64 {
 }
 
 /// Whether a model that says one kind and an alarm that says the other can mean the same equipment.
-fn may_be(a: Kind, b: Kind) -> bool {
+pub(super) fn may_be(a: Kind, b: Kind) -> bool {
     use Kind::{Device, Generator, Load, Source, StationTransformer, Transformer};
     let plain = a.is_equipment() && b.is_equipment() && !a.is_switch() && !b.is_switch();
     a == b
@@ -189,16 +189,35 @@ impl Graph {
             self.resolve(*kind, name, *station, *kv, |entity| entity.wiring.is_some())
         };
         let mut twins: FxHashMap<Id, Id> = others.into_iter().filter_map(|id| Some((id, named(id)?))).collect();
+        // Equipment that goes by another name in the model is known by its breaker.
+        let mut bays = Vec::new();
         for id in switches {
             let equipment = self[id].links.iter().find(|link| link.relation == Relation::Switches).map(|link| link.to);
             let by_bay = || self.sole_breaker(*twins.get(&equipment?)?, self[id].station?, &self[id].key);
-            let by_side = || self.breaker_on_side(*twins.get(&equipment?)?, &super::observe::side_in(&self[id].name));
-            let Some(twin) = named(id).or_else(by_bay).or_else(by_side) else { continue };
+            let by_side = || self.breaker_on_side(*twins.get(&equipment?)?, &super::switches::side_in(&self[id].name));
+            let couples = ["母联", "分段", "buscoupler", "bustie", "bussection"]
+                .iter()
+                .any(|word| self[id].key.starts_with(word));
+            let by_level = || {
+                self.sole_coupler(
+                    self[id].station.filter(|_| couples && spelling::numbered(&self[id].key).is_none())?,
+                    self[id].kv,
+                )
+            };
+            let Some(twin) = named(id).or_else(by_bay).or_else(by_side).or_else(by_level) else { continue };
             twins.insert(id, twin);
-            if let Some((old, new)) = equipment.zip(self.bay_equipment(twin))
-                && self[old].wiring.is_none()
-                && self[old].kind == self[new].kind
-            {
+            bays.extend(equipment.map(|equipment| (equipment, twin)));
+        }
+        let tripped =
+            self.cases.iter().filter_map(|case| Some((case.equipment, *case.stuck.first().or(case.breakers.first())?)));
+        bays.extend(tripped.map(|(equipment, breaker)| (equipment, twins.get(&breaker).copied().unwrap_or(breaker))));
+        bays.retain(|&(old, _)| {
+            self[old].wiring.is_none()
+                && !matches!(self[old].kind, Kind::Bus | Kind::Station)
+                && !spelling::is_generic(&self[old].name)
+        });
+        for (old, breaker) in bays {
+            if let Some(new) = self.bay_equipment(breaker).filter(|&new| may_be(self[old].kind, self[new].kind)) {
                 twins.entry(old).or_insert(new);
             }
         }
@@ -211,7 +230,11 @@ impl Graph {
         for (&old, &new) in twins {
             self.edit(old).retired = true;
             let Entity { name, aliases, facts, links, position, .. } = self[old].clone();
-            aliases.iter().chain([&name]).for_each(|name| self.add_alias(new, name));
+            for name in aliases.iter().chain([&name]) {
+                if self[new].kind.is_switch() || spelling::may_stand_for(name, &self[new].name) {
+                    self.add_alias(new, name);
+                }
+            }
             self.edit(new).facts.extend(facts);
             self.edit(new).links.extend(links);
             position.into_iter().for_each(|position| self.report_position(new, position));

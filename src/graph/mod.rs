@@ -16,6 +16,7 @@ mod pages;
 pub mod plans;
 pub mod push;
 mod spelling;
+mod switches;
 pub mod view;
 
 use std::ops::Index;

@@ -91,7 +91,11 @@ impl Kind {
         ];
         let key = spelling::key(name);
         let word = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '#');
-        ENDINGS.into_iter().find(|(ending, _)| word.ends_with(ending)).map(|(_, kind)| kind)
+        ENDINGS
+            .into_iter()
+            .find(|(ending, _)| word.ends_with(ending))
+            .map(|(_, kind)| kind)
+            .or(key.starts_with("开关").then_some(Self::Breaker))
     }
 
     pub(super) fn of_equipment(equipment: Equipment) -> Option<Self> {

@@ -79,8 +79,10 @@ impl Graph {
         let progress = phrases.fill("push.progress", &[("done", &done), ("steps", &plan.steps.len())]);
         let supply = self.supply_lines(case, outage.as_ref(), &off, phrases);
         let gist = supply.first().filter(|_| outage.is_some()).map(|line| line.text.clone());
-        let summary =
-            vec![gist.into_iter().chain([progress]).collect::<Vec<_>>().join(" · "), self.history(case, phrases)];
+        let tie = outage.iter().filter_map(|outage| outage.ties.first());
+        let tie = tie.map(|tie| phrases.fill("push.tie-for", &[("names", &self.loads_text(&tie.restores, phrases))]));
+        let gist: Vec<String> = gist.into_iter().chain(tie).chain([progress]).collect();
+        let summary = vec![gist.join(" · "), self.history(case, phrases)];
         let advised = outage.iter().filter(|outage| !off.is_empty() || !outage.ties.is_empty());
         let ties = advised.flat_map(|outage| self.advice(outage, phrases)).map(Line::from);
         let closed = case.closing.iter().map(|Closing { cause, handling, by, at }| {

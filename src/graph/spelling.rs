@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::text::{fold, fold_name};
 
 /// Longer spellings come before those that they contain.
-const SYNONYMS: [(&str, &str); 20] = [
+const SYNONYMS: [(&str, &str); 14] = [
     ("隔离开关", "刀闸"),
     ("隔离刀闸", "刀闸"),
     ("闸刀", "刀闸"),
@@ -17,15 +17,18 @@ const SYNONYMS: [(&str, &str); 20] = [
     ("母线", "母"),
     ("段母", "母"),
     ("#母", "母"),
+    ("m母", "母"),
     ("回线", "线"),
     ("线路", "线"),
-    ("circuitbreaker", "开关"),
-    ("breaker", "开关"),
-    ("disconnector", "刀闸"),
-    ("isolator", "刀闸"),
-    ("earthswitch", "地刀"),
-    ("busbar", "bus"),
-    ("feeder", "线"),
+];
+
+/// Whole words.
+const ENGLISH: [(&[&str], &str); 5] = [
+    (&["breaker", "cb", "bkr", "switch"], "开关"),
+    (&["disconnector", "isolator"], "刀闸"),
+    (&["line", "feeder", "fdr", "circuit", "cct"], "线"),
+    (&["busbar"], "bus"),
+    (&["xfmr", "trafo"], "transformer"),
 ];
 
 /// The name folded, without its voltage, and with one word for each kind of equipment.
@@ -34,10 +37,9 @@ pub fn key(name: &str) -> String {
     if let Some((span, _)) = voltage_in(&folded).filter(|(span, _)| span.len() < folded.len()) {
         folded.replace_range(span, " ");
     }
-    if folded.ends_with(" line") {
-        folded.replace_range(folded.len() - " line".len().., "线");
-    }
-    let mut key = fold_name(&folded);
+    let english = |word| ENGLISH.iter().find(|(words, _)| words.contains(&word)).map_or(word, |(_, chinese)| chinese);
+    let words = folded.replace("circuit breaker", "cb").replace("earth switch", "地刀");
+    let mut key = fold_name(&words.split(' ').filter(|word| *word != "kv").map(english).collect::<Vec<_>>().join(" "));
     for (spelling, word) in SYNONYMS {
         if key.contains(spelling) {
             key = key.replace(spelling, word);
@@ -50,15 +52,28 @@ pub fn key(name: &str) -> String {
 fn unit_key(key: &str) -> Option<String> {
     const UNITS: [(&str, &[&str]); 4] = [
         ("#主变", &["主变", "变", "变压器", "transformer", "maintransformer", "transformert", "tx", "t"]),
-        ("母", &["母", "bus", "bussection", "sectionbus"]),
-        ("#电容器", &["电容器", "电容", "capacitor", "capacitorbank", "capbank"]),
-        ("#电抗器", &["电抗器", "reactor"]),
+        ("母", &["母", "m", "bus", "bussection", "sectionbus"]),
+        ("#电容器", &["电容器", "电容", "并联电容器", "capacitor", "capacitorbank", "capbank"]),
+        ("#电抗器", &["电抗器", "电抗", "并联电抗器", "reactor"]),
     ];
     let (before, rest) = key.split_at(key.find(|c: char| c.is_ascii_digit())?);
     let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let word = format!("{}{}", before.trim_end_matches("no"), after.trim_start_matches('#'));
     let (unit, _) = UNITS.into_iter().find(|(_, words)| words.contains(&word.as_str()))?;
     Some(format!("{}{unit}", &rest[..rest.len() - after.len()]))
+}
+
+/// Whether a name says only what kind of equipment it is.
+pub fn is_generic(name: &str) -> bool {
+    let key = key(name);
+    let is_unit = !key.contains(|c: char| c.is_ascii_digit()) && unit_key(&format!("1{key}")).is_some();
+    is_unit || ["线", "发电机", "站用变", "接地变", "generator"].contains(&key.as_str())
+}
+
+/// Whether one name can be an alias of the other: one that drops the unit's number would fit its neighbours too.
+pub fn may_stand_for(alias: &str, name: &str) -> bool {
+    let unit = |name| key(name).matches(|c: char| c.is_ascii_digit()).collect::<String>();
+    !is_generic(alias) && unit(alias).starts_with(&unit(name))
 }
 
 /// The kilovolts that a name states.
@@ -95,7 +110,7 @@ mod tests {
     #[test]
     fn spellings_of_one_piece_of_equipment_share_a_key() {
         for spellings in [
-            &["10kVⅠ段母线", "Ⅰ母", "10千伏I母线", "1号母线", "10KV 一段母线", "Busbar 1"][..],
+            &["10kVⅠ段母线", "Ⅰ母", "10千伏I母线", "1号母线", "10KV 一段母线", "Busbar 1", "1M", "1M母线"][..],
             &["#1主变", "110kV1号主变压器", "1号变", "No.1 transformer", "Transformer 1", "T1"],
             &["1241刀闸", "124-1隔离开关", "1241闸刀"],
             &["11kV River feeder", "River Line"],

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use crate::console::{log, with_a_fault};
 use crate::support::{Site, shared_data};
 
-pub const GRID: &str = include_str!("../../fixtures/grid.csv");
+const GRID: &str = include_str!("../../fixtures/grid.csv");
 
 /// A fault on 滨河线 that does not reclose.
-pub fn trip(day: u32) -> String {
+fn trip(day: u32) -> String {
     format!(
         "2024-03-{day:02} 08:11:02.153 城东站 10kV滨河线124过流Ⅱ段保护动作 动作\n\
          2024-03-{day:02} 08:11:02.213 城东站 10kV滨河线124开关 分闸\n"
@@ -106,4 +107,17 @@ fn cgmes_loads_from_a_folder_or_a_zip() {
     }
     let again = import(&site, "grid", "belgovia.zip", archive.finish().unwrap().into_inner());
     assert_eq!([&again["buses"], &again["added"], &again["changed"]], [15, 0, 0]);
+}
+
+#[test]
+fn a_live_fault_is_pushed_ticked_and_drawn() {
+    let site = Site::new();
+    import(&site, "grid", "grid.csv", GRID);
+    let mut console = with_a_fault(&site);
+    console.shows("Off supply: 滨河小区").send("\r\t").shows("first open").send("  ").shows("[x]");
+    assert!(site.run(&["case", &ids(&site)[0], "--lang", "en"]).contains("plan 1/"));
+    console.send("u").shows("Undone").send("4").shows("北郊变").send("j\r").shows("□ 124开关 open");
+    assert!(site.run(&["case", &ids(&site)[0], "--lang", "en"]).contains("plan 0/"));
+    log(&site, &[(30_000, "城东变 10kV滨河线124开关 合闸")]);
+    console.shows("■ 124开关");
 }

@@ -90,16 +90,21 @@ impl Graph {
             _ => Kind::of_equipment(event.kind),
         };
         match kind {
-            Some(Kind::Bus)
-                if self.resolve(Kind::Bus, name, Some(station), kv, |bus| bus.wiring.is_some()).is_none() =>
-            {
-                let bus = self.common_bus(breakers).filter(|_| !corrected && breakers.len() > 1);
-                bus.unwrap_or_else(|| self.equipment(station, Kind::Bus, name, kv, breaker))
+            Some(kind) if !kind.is_switch() && !name.is_empty() => {
+                let modelled = self.modelled_equipment(station, kind, name, kv, breaker);
+                let in_lines = || {
+                    event.alarms.iter().find_map(|alarm| {
+                        self.named_in(station, &alarm.point.text, |id| self[id].kind == kind)
+                            .filter(|_| alarm.signal().bay.key == event.equipment_key)
+                    })
+                };
+                let bus = || self.common_bus(breakers).filter(|_| kind == Kind::Bus && breakers.len() > 1);
+                let found = if corrected { modelled } else { modelled.or_else(in_lines).or_else(bus) };
+                found.unwrap_or_else(|| self.ensure_at(kind, name, Some(station), kv))
             }
-            Some(kind) if !kind.is_switch() && !name.is_empty() => self.equipment(station, kind, name, kv, breaker),
             _ if corrected => self.ensure(kind.unwrap_or(Kind::Device), name, Some(station)),
             _ => {
-                let breaker = breaker.or_else(|| self.known_breaker(station, name, ""));
+                let breaker = breaker.or_else(|| self.get(Kind::Breaker, name, Some(station)));
                 let named = breaker.or_else(|| self.get(Kind::Device, name, Some(station)));
                 named.map_or(station, |id| self.equipment_of(id).unwrap_or(id))
             }

@@ -118,7 +118,7 @@ impl Graph {
     /// The equipment with the most faults, one that lasted counting double. A fault seen at both ends of a line counts once.
     pub fn weak_points(&self, filter: &Filter, limit: usize) -> Vec<WeakPoint> {
         let mut by_equipment: FxHashMap<Id, Vec<&Case>> = FxHashMap::default();
-        for case in self.matching(filter).filter(|case| case.alerts) {
+        for case in self.matching(filter).filter(|case| case.alerts && case.time.is_known()) {
             by_equipment.entry(case.equipment).or_default().push(case);
         }
         let weak_point = |(equipment, mut cases): (Id, Vec<&Case>)| {

@@ -7,7 +7,7 @@ use crate::graph::{Kind, Ontology, spelling};
 use crate::text::table::{self, Column, Row};
 use crate::text::{fold, fold_name};
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 14] = [
     Column::required(&["station", "substation", "厂站", "变电站", "厂站名称", "所属厂站", "站名", "变电站名称"]),
     Column::required(&["name", "equipment", "名称", "设备名称", "设备"]),
     Column::required(&["kind", "type", "类型", "设备类型", "种类", "类别"]),
@@ -18,6 +18,20 @@ const COLUMNS: [Column; 10] = [
     Column::optional(&["load_mw", "load", "负荷", "有功", "有功负荷", "负荷mw"]),
     Column::optional(&["rating_mw", "rating", "rating_mva", "容量", "额定容量", "限额", "额定功率", "容量mw"]),
     Column::optional(&["aliases", "alias", "别名"]),
+    // A heading's bracketed unit is otherwise passed over.
+    Column::optional(&["length_m", "长度m", "长度米", "线路长度m", "线路长度米"]),
+    Column::optional(&["load_kw", "负荷kw", "有功kw", "有功负荷kw", "负荷千瓦"]),
+    Column::optional(&[
+        "rating_kw",
+        "rating_kva",
+        "容量kva",
+        "容量kw",
+        "额定容量kva",
+        "额定容量kw",
+        "限额kw",
+        "额定功率kw",
+    ]),
+    Column::optional(&["rating_a", "限额a", "容量a", "载流量", "载流量a", "额定电流", "额定电流a"]),
 ];
 const CLOSED: &[&str] = &[
     "",
@@ -66,11 +80,16 @@ pub fn read(name: &str, bytes: &[u8], ontology: &Ontology) -> Result<Vec<Item>> 
     for Row { cells: [station, ..], .. } in rows.iter_mut().filter(|_| merged) {
         if station.is_empty() { station.clone_from(&above) } else { above.clone_from(station) }
     }
+    // A row of units, or a heading between stations.
+    rows.retain(|Row { cells: [_, name, kind, _, nodes, ..], .. }| {
+        [name, kind, nodes].iter().any(|cell| !cell.is_empty())
+    });
     rows.iter().map(|row| item(row, ontology).with_context(|| row.place.to_string())).collect()
 }
 
-fn item(row: &Row<10>, ontology: &Ontology) -> Result<Item> {
-    let [station, name, kind, kv, nodes, state, length, load, rating, aliases] = &row.cells;
+fn item(row: &Row<14>, ontology: &Ontology) -> Result<Item> {
+    let [station, name, kind, kv, nodes, state, length, load, rating, aliases, metres, load_kw, rating_kw, amperes] =
+        &row.cells;
     let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     ensure!(!name.is_empty(), "the equipment has no name");
     let kind = match (ontology.kind_called(kind), Kind::of_name(name)) {
@@ -96,6 +115,9 @@ fn item(row: &Row<10>, ontology: &Ontology) -> Result<Item> {
     };
     // A transformer may list every winding: 110/35/10.
     let kv = kv.split('/').next().unwrap_or(kv);
+    let kv = quantity("kv", kv, &[("kv", 1.0), ("千伏", 1.0), ("v", 0.001)])?.or_else(|| spelling::voltage(name));
+    let thousandths = |column, cell| anyhow::Ok(quantity(column, cell, &[])?.map(|number| number / 1000.0));
+    let by_current = thousandths("rating_a", amperes)?.zip(kv).map(|(ka, kv)| 3_f32.sqrt() * ka * kv);
     Ok(Item {
         place: (row.place.origin.to_string(), row.place.line),
         reference: None,
@@ -103,7 +125,7 @@ fn item(row: &Row<10>, ontology: &Ontology) -> Result<Item> {
         name: one_line(name),
         aliases: list(aliases, &['|', '｜', ';', '；', '、']).map(one_line).collect(),
         kind,
-        kv: quantity("kv", kv, &[("kv", 1.0), ("千伏", 1.0), ("v", 0.001)])?.or_else(|| spelling::voltage(name)),
+        kv,
         nodes,
         open,
         tagged,
@@ -112,9 +134,10 @@ fn item(row: &Row<10>, ontology: &Ontology) -> Result<Item> {
             "length_km",
             length,
             &[("km", 1.0), ("公里", 1.0), ("千米", 1.0), ("m", 0.001), ("米", 0.001)],
-        )?,
-        load_mw: quantity("load_mw", load, POWER)?,
-        rating_mw: quantity("rating_mw", rating, POWER)?,
+        )?
+        .or(thousandths("length_m", metres)?),
+        load_mw: quantity("load_mw", load, POWER)?.or(thousandths("load_kw", load_kw)?),
+        rating_mw: quantity("rating_mw", rating, POWER)?.or(thousandths("rating_kw", rating_kw)?).or(by_current),
     })
 }
 
@@ -133,7 +156,7 @@ fn quantity(column: &str, cell: &str, units: &[(&str, f64)]) -> Result<Option<f3
     let number =
         table::number(number).with_context(|| format!("in column {column}"))?.map(|number| (number * scale) as f32);
     ensure!(
-        number.is_none_or(|number| number.abs() < 1e9 && (number >= 0.0 || column == "load_mw")),
+        number.is_none_or(|number| number.abs() < 1e9 && (number >= 0.0 || column.starts_with("load"))),
         "{column} cannot be {cell}"
     );
     Ok(number)

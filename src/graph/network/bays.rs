@@ -35,8 +35,12 @@ impl Graph {
         let breaker = self.modelled_breaker(station_key, number)?;
         let kv = self[breaker].kv.map(|kv| kv.round() as u16);
         let Some(equipment) = self.bay_equipment(breaker) else {
-            let is_tie = self.sides(breaker).iter().all(|side| side.iter().any(|&id| self[id].kind == Kind::Bus));
-            return is_tie.then(|| Bay { kind: Equipment::Tie, kv, breaker: number.to_owned(), ..Bay::default() });
+            return self.is_coupler(breaker).then(|| Bay {
+                kind: Equipment::Tie,
+                kv,
+                breaker: number.to_owned(),
+                ..Bay::default()
+            });
         };
         let named = self.as_bay(equipment, lexicon);
         let kind = match (named.kind, self[equipment].kind.equipment()) {
@@ -80,6 +84,13 @@ impl Graph {
             (switches, end.or_else(|| buses.find(|&id| id != bus && network.kind(id) == Kind::Bus)))
         };
         self.joined_to(bus).into_iter().map(bay).collect()
+    }
+
+    pub(in crate::graph) fn is_coupler(&self, breaker: Id) -> bool {
+        let sides = self.sides(breaker);
+        sides.len() == 2
+            && sides.iter().all(|side| side.iter().any(|&id| self[id].kind == Kind::Bus))
+            && self.bay_equipment(breaker).is_none()
     }
 
     /// The one bus that all these breakers stand on.

@@ -153,15 +153,16 @@ impl Graph {
         self.network.get_or_init(|| Network::new(self))
     }
 
-    /// The modelled equipment that an id stands for: itself, or all of a station's but the lines that leave it.
+    /// The modelled equipment that an id stands for: itself, or a station's plant.
+    /// The feeders listed under a station are outside its fence, unless it has no bus to draw the fence at.
     fn parts(&self, id: Id) -> Option<Vec<Id>> {
-        let mut parts = match self[id].kind {
-            Kind::Station => {
-                self.members(id).iter().copied().filter(|&part| self.stations_of(part).len() == 1).collect()
-            }
-            _ => vec![id],
-        };
+        let mut parts = if self[id].kind == Kind::Station { self.members(id).to_vec() } else { vec![id] };
         parts.retain(|&part| !self.network().nodes(part).is_empty());
+        if self[id].kind == Kind::Station {
+            let has_bus = parts.iter().any(|&part| self[part].kind == Kind::Bus);
+            let is_plant = |kind: Kind| !kind.is_switch() && !matches!(kind, Kind::Line | Kind::Load | Kind::Device);
+            parts.retain(|&part| if has_bus { is_plant(self[part].kind) } else { self.stations_of(part).len() == 1 });
+        }
         (!parts.is_empty()).then_some(parts)
     }
 

@@ -55,7 +55,9 @@ impl Graph {
     pub fn restore(&self, id: Id) -> Option<Outage> {
         let (network, parts) = (self.network(), self.parts(id)?);
         let now = Supply::now(network);
-        let nodes = parts.iter().flat_map(|&part| network.nodes(part)).filter(|&&node| now.at(node) == Fed::Not);
+        let loads = self.members(id).iter().filter(|&&member| self[member].kind == Kind::Load);
+        let nodes =
+            parts.iter().chain(loads).flat_map(|&part| network.nodes(part)).filter(|&&node| now.at(node) == Fed::Not);
         let nodes: Vec<_> = nodes.copied().collect();
         let (_, off) = network.spread(&nodes, |_| true, |other| now.closed[other.index()]);
         // A station always has a spare bay that is dead.

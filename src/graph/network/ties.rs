@@ -143,7 +143,15 @@ impl<'a> Search<'a> {
             let (nodes, _) = network.spread(network.nodes(breaker), dead, |id| before.closed[id.index()]);
             zones.extend(nodes.into_iter().map(|node| (node, Refusal::Unlocated(breaker))));
         }
-        let isolated = before.without(network, &boundary.iter().copied().collect::<Vec<_>>());
+        // A bay's breaker is opened before its disconnector is moved, and may be closed again afterwards.
+        let disconnectors = boundary.iter().filter(|&&id| network.kind(id) == Kind::Disconnector);
+        let in_bays = disconnectors
+            .flat_map(|&id| network.nodes(id))
+            .filter(|&&node| dead(node))
+            .map(|&node| network.attached(node));
+        let in_bays = in_bays.filter(|attached| attached.iter().all(|&id| network.kind(id).is_switch())).flatten();
+        let breakers = in_bays.filter(|&&id| network.kind(id).switches_load() && isolates(id));
+        let isolated = before.without(network, &boundary.iter().chain(breakers).copied().collect::<Vec<_>>());
         let zones = zones.into_iter().filter(|&(node, _)| dead(node));
         let unsafe_parts = zones.map(|(node, why)| (isolated.groups[node], why)).rev().collect();
         let lines: Vec<Node> = hazards.patrol.iter().flat_map(|&id| network.nodes(id)).copied().collect();
@@ -222,7 +230,7 @@ impl<'a> Search<'a> {
         let holds_off = |id: Id| self.boundary.contains(&id) || self.hazards.barred.contains(&id);
         // An opening that is only supposed or expected still has to be made.
         let assumed_open = |id: Id| network.closed[id.index()] && !self.isolated.closed[id.index()];
-        let mut open_first = those(&|id| network.kind(id).is_switch() && assumed_open(id) && !close.contains(&id));
+        let mut open_first = those(&|id| network.kind(id).is_switch() && assumed_open(id));
         open_first.sort_by_key(|&id| !network.kind(id).switches_load());
         let keep_open =
             those(&|id| holds_off(id) && !open_first.contains(&id) && network.kind(id) != Kind::EarthSwitch);

@@ -113,7 +113,10 @@ fn following_any_advice_on_random_grids_restores_the_load_and_leaves_the_fault_d
             } else {
                 ["breaker", "line", "line", "disconnector"][random.random_range(0..4)]
             };
-            table += &format!("S,e{node}x,{kind},n{from}|n{node},\nS,l{node}x,load,n{node},\n");
+            table += &format!("S,e{node}x,{kind},n{from}|n{node},\n");
+            if random.random_bool(0.6) {
+                table += &format!("S,l{node}x,load,n{node},\n");
+            }
         }
         for tie in 0..5 {
             table +=
@@ -142,4 +145,24 @@ fn following_any_advice_on_random_grids_restores_the_load_and_leaves_the_fault_d
         }
     }
     assert!(tried > 100, "{tried}");
+}
+
+#[test]
+fn a_lost_station_is_covered_from_its_neighbour_once_cut_off_from_its_bus() {
+    let site = Site::with(GRID);
+    let outage = site.graph.outage(site.id("城东变"), Cause::Fails).unwrap();
+    assert_eq!(outage.lost_mw, 8.0);
+    let [tie] = &outage.ties[..] else { panic!("{outage:?}") };
+    assert_eq!([&tie.open_first, &tie.close].map(|ids| site.names(ids).join(" ")), ["124开关", "联络190开关"]);
+}
+
+#[test]
+fn a_bay_moves_to_the_other_busbar_with_its_breaker_closed_last() {
+    let site = Site::with(
+        "station,name,kind,nodes,state\nS,in one,source,a,\nS,in two,source,b,\nS,main,bus,a,\nS,reserve,bus,b,\n\
+         S,1241,disconnector,a|c,\nS,1242,disconnector,b|c,open\nS,124,breaker,c|d,\nS,town,load,d,",
+    );
+    let outage = site.graph.outage(site.id("main"), Cause::Fails).unwrap();
+    let [tie] = &outage.ties[..] else { panic!("{outage:?}") };
+    assert_eq!([&tie.open_first, &tie.close].map(|ids| site.names(ids).join(" ")), ["124 1241", "1242 124"]);
 }

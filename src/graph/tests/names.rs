@@ -99,3 +99,27 @@ fn a_new_edition_replaces_the_old_and_a_patch_adds_to_it() {
     assert_eq!(site.import("new.csv", &GRID.replace("北郊变,联络190开关,breaker,10,b6|c13,open,,,\n", "")).removed, 1);
     assert_eq!(site.graph.outage(site.id("滨河线"), Cause::Fails).unwrap().ties, []);
 }
+
+#[test]
+fn a_unit_in_a_heading_or_a_cell_is_converted() {
+    let site = Site::with(
+        "厂站,名称,类型,电压,节点,长度(m),负荷（kW）,限额(A)\nA,甲线,线路,10kV,a|b,1500,,400\nA,小区,负荷,,b,,2500,\n",
+    );
+    let wiring = |name| site.graph[site.id(name)].wiring.clone().unwrap();
+    assert_eq!((wiring("甲线").length_km, wiring("小区").load_mw), (Some(1.5), Some(2.5)));
+    assert_eq!(wiring("甲线").rating_mw.map(push::rounded), Some(6.928));
+}
+
+#[test]
+fn a_breaker_without_a_number_is_found_by_its_bay_whichever_comes_first() {
+    for model_first in [true, false] {
+        let mut site = if model_first { Site::with(GRID) } else { Site::empty() };
+        for line in ["城东变 #2主变低压侧开关 分闸", "城东变 10kV母联开关 合闸", "城东变 10kV滨河线开关 分闸"]
+        {
+            site.alarm(0, line);
+        }
+        site.import("grid.csv", GRID);
+        let moved: Vec<Id> = site.graph.ids().filter(|&id| site.graph[id].position.is_some()).collect();
+        assert_eq!(site.names(&moved), ["102开关", "100开关", "124开关"]);
+    }
+}

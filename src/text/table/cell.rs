@@ -43,7 +43,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 
 /// Without padding, the mark that `inert` adds, or the `="007"` that keeps a spreadsheet from dropping zeros.
 pub(super) fn plain(cell: &str) -> String {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a'));
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\0' | '\x1a'));
     let marked = cell.strip_prefix('\'').filter(|rest| rest.trim_start_matches('\'').starts_with(FORMULA_STARTS));
     let text = marked.or_else(|| cell.strip_prefix("=\"")?.strip_suffix('"')).unwrap_or(cell);
     text.replace("\r\n", "\n")

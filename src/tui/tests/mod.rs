@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod city;
+mod grid;
 mod screens;
 
 use ratatui::layout::Rect;

@@ -12,7 +12,7 @@ use crate::text::Lang;
 use crate::tui::state::Message;
 
 /// Each screen and pop-up, and the keys that reach it.
-const VIEWS: [(&str, &str); 12] = [
+const VIEWS: [(&str, &str); 16] = [
     ("monitor", ""),
     ("stream", "tab up / 滨 河"),
     ("event", "enter"),
@@ -22,6 +22,10 @@ const VIEWS: [(&str, &str); 12] = [
     ("note", "i 树 障"),
     ("history", "3"),
     ("history-alarms", "3 tab"),
+    ("push", "enter tab space"),
+    ("station", "4 down enter"),
+    ("equipment", "4 / b h x enter G"),
+    ("weak-points", "4 w"),
     ("health", "6"),
     ("still-out", "7"),
     ("help", "?"),
