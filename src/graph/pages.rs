@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use super::{Case, Entity};
 
-const PAGE: usize = 64;
+const PAGE: usize = 16;
 
 /// Whole pages, each with its number.
 pub struct Changes {
