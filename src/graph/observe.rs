@@ -101,13 +101,15 @@ impl Graph {
         });
         let breaker = known
             .or_else(|| (*role == Role::Breaker && !bay.is_empty()).then(|| self.breaker(station, equipment, bay)));
-        if let Some((breaker, equipment)) = breaker.zip(equipment)
-            && self[equipment].kind != Kind::Bus
-            && self.equipment_of(breaker).is_none()
-        {
+        breaker.into_iter().for_each(|breaker| self.place_in_bay(breaker, equipment));
+        (equipment, breaker)
+    }
+
+    /// A breaker switches the first equipment that a line names with it.
+    pub(super) fn place_in_bay(&mut self, breaker: Id, equipment: Option<Id>) {
+        if let Some(equipment) = equipment.filter(|&id| self[id].kind != Kind::Bus && self.equipment_of(breaker).is_none()) {
             self.relate(breaker, Relation::Switches, equipment, None);
         }
-        (equipment, breaker)
     }
 
     /// By its name or else by its breaker, in which case the name becomes its alias.

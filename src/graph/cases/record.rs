@@ -122,6 +122,8 @@ impl Graph {
             name.clone_into(&mut bay.breaker);
         }
         let equipment = Kind::of_equipment(bay.kind).and_then(|kind| self.get(kind, &bay.name, Some(station)));
-        self.breaker(station, equipment, &bay)
+        let breaker = self.breaker(station, equipment, &bay);
+        self.place_in_bay(breaker, equipment);
+        breaker
     }
 }

@@ -56,9 +56,10 @@ pub fn render(grid: &Grid, area: Rect, canvas: &mut Canvas) {
     }
     let (len, cursor) = (page.rows.len(), Some(&grid.cursor));
     let table = Table { name: "page", columns: &[Column::Fill], header: None, len, cursor, focused: canvas.focused };
-    let noted = |row: &&Row| !row.note.is_empty() && row.shape != Shape::Bay;
+    let noted = |row: &&Row| !row.note.is_empty();
     let aligned = page.rows.iter().filter(noted).map(|row| self::line(row, None, phrases).width()).max().unwrap_or(0);
-    let aligned = aligned.min(usize::from(inside.width) / 2);
+    let longest_note = page.rows.iter().map(|row| text::width(&row.note)).max().unwrap_or(0);
+    let aligned = aligned.min(usize::from(inside.width).saturating_sub(longest_note + 3));
     canvas.table(inside, &table, |at| {
         let mut line = line(at);
         let gap = " ".repeat(aligned.saturating_sub(line.width()) + 2);
