@@ -107,7 +107,9 @@ impl Graph {
 
     /// A breaker switches the first equipment that a line names with it.
     pub(super) fn place_in_bay(&mut self, breaker: Id, equipment: Option<Id>) {
-        if let Some(equipment) = equipment.filter(|&id| self[id].kind != Kind::Bus && self.equipment_of(breaker).is_none()) {
+        if let Some(equipment) =
+            equipment.filter(|&id| self[id].kind != Kind::Bus && self.equipment_of(breaker).is_none())
+        {
             self.relate(breaker, Relation::Switches, equipment, None);
         }
     }

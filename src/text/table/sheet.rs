@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use calamine::{Data, Reader, Sheets, open_workbook_auto_from_rs};
 
 use super::{archive, cell};
@@ -28,6 +28,11 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     if archive::is_zip(bytes) {
         archive::check_size(bytes)?;
     }
+    // calamine slices past the end of some damaged records.
+    std::panic::catch_unwind(|| read_sheets(bytes)).unwrap_or_else(|_| bail!("the workbook is damaged"))
+}
+
+fn read_sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes))?;
     let (mut sheets, mut spanned) = (Vec::new(), 0);
     for name in workbook.sheet_names() {

@@ -115,3 +115,9 @@ fn a_formula_is_written_as_text_and_read_back() {
         assert_eq!(cells(format!("station,name\na,{}\n", inert(text)).as_bytes())[0][1], text);
     }
 }
+
+#[test]
+fn a_damaged_workbook_is_an_error() {
+    let error = read("t.xls", include_bytes!("../../../fixtures/damaged.xls"), &COLUMNS).unwrap_err();
+    assert_eq!(format!("{error:#}"), "cannot read t.xls: the workbook is damaged");
+}
