@@ -69,7 +69,9 @@ fn equipment(scan: &Scan) -> Option<(Equipment, Range<usize>)> {
     let second_wins = match (first.0, second.0) {
         _ if first.1.is_empty() => true,
         // A path may name the bus before the bay.
-        (Equipment::Bus, kind) if kind != Equipment::Bus => !scan.tags().any(&[Tag::Differential, Tag::BreakerFailure]),
+        (Equipment::Bus, kind) if kind != Equipment::Bus => {
+            !scan.tags().any(&[Tag::Differential, Tag::BusProtection, Tag::BreakerFailure])
+        }
         (Equipment::Bus, _) => first.1.len() == 1 && !scan.folded(&pieces[first.1.start]).contains(char::is_numeric),
         // 变压器厂线 is a line.
         (_, Equipment::Line) => {

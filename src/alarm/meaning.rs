@@ -2,7 +2,7 @@
 
 use super::bay;
 use super::scan::{Piece, Scan, Shape};
-use super::signal::{Bay, Equipment, Level, Role, Signal, State};
+use super::signal::{Bay, Equipment, Level, Role, Side, Signal, State};
 use super::tag::Tag::{self, *};
 use super::tag::Tags;
 
@@ -64,14 +64,20 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     }
 }
 
-/// A status may also be a bare 1, 0, 合 or 分, which mean nothing inside a name.
+/// A status may also be a bare 1 or 0, or any way of saying "from 合 to 分", which mean nothing inside a name.
 pub fn status_tags(status: &Scan) -> Tags {
-    let bare = |piece: &Piece| match status.folded(piece) {
-        "1" | "1.0" | "合" => Tags::of(&[Rise]),
-        "0" | "0.0" | "分" => Tags::of(&[Fall]),
-        _ => piece.tags,
-    };
-    status.pieces.iter().map(bare).collect()
+    let (mut tags, mut last_move) = (Tags::default(), Tags::default());
+    for piece in &status.pieces {
+        let text = status.folded(piece);
+        let is_move = piece.shape == Shape::Word && text.chars().all(|c| "由从合分开变为到至转成".contains(c));
+        match text.chars().next_back().filter(|_| is_move || matches!(text, "1" | "0")) {
+            Some('1' | '合') => last_move = Tags::of(&[Rise]),
+            Some('0' | '分' | '开') => last_move = Tags::of(&[Fall]),
+            _ if piece.tags == Tags::of(&[Open]) || piece.tags == Tags::of(&[Closed]) => last_move = piece.tags,
+            _ => tags = tags | piece.tags,
+        }
+    }
+    tags | last_move
 }
 
 fn wording(scan: &Scan, words: &[&Piece]) -> String {
@@ -265,7 +271,7 @@ impl Words<'_> {
             (has(OtherProtection) || has(Condition) && says_trip, Role::OtherProtection),
             (has(Unbalance) && guards_bank, Role::Unbalance),
             (has(Differential), Role::Differential),
-            (has(Backup), Role::Backup),
+            (has(Backup) || has(Earth) && self.bay.side == Some(Side::High), Role::Backup),
             (has(Distance), Role::Distance),
             (has(Overcurrent) || has(Earth) && protects && !on_bus, Role::Overcurrent),
             (has(Undervoltage) && guards_bank, Role::Undervoltage),

@@ -74,7 +74,8 @@ fn take_status(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> Str
         let scan = lexicon.scan(cell.split(['(', '（']).next().unwrap_or(cell));
         let tags = status_tags(&scan);
         let words = scan.pieces.iter().filter(|piece| piece.shape == Shape::Word).count();
-        let is_bare = scan.pieces.iter().all(|piece| !piece.tags.is_empty() || piece.span.len() <= 3);
+        let is_bare =
+            scan.pieces.len() == 1 || scan.pieces.iter().all(|piece| !piece.tags.is_empty() || piece.span.len() <= 3);
         let is_set = tags.any(&[Tag::Setting, Tag::Fault]) && scan.pieces.len() == 1 && !cell.is_ascii();
         let is_d5000 = tags.has(Tag::OpenContact) && tags.any(&[Tag::Open, Tag::Closed]) && is_bare;
         match () {

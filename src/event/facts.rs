@@ -150,7 +150,9 @@ impl Event {
                 openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line))
             }
             Fact::HighBackup => self.shows_high_backup(),
-            Fact::OpenedAtOnce => self.acted_before_opening(|signal| signal.role == Role::Earth),
+            Fact::OpenedAtOnce => {
+                !self.shows(Fact::Commanded) && self.acted_before_opening(|signal| signal.role == Role::Earth)
+            }
         }
     }
 

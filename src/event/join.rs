@@ -111,7 +111,9 @@ impl Joining<'_> {
             Role::TripFlag => true,
             // Bus protection trips through each bay's own relay.
             Role::Protection | Role::OtherProtection => {
-                on_bus && part.first >= whole.first && part.first - whole.first < 300
+                (on_bus || part.bay.kind == Equipment::Unknown)
+                    && part.first >= whole.first
+                    && part.first - whole.first < 300
             }
             _ => false,
         };

@@ -10,6 +10,8 @@ mod group;
 mod join;
 mod kind;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod windows;
 
 use std::fmt;
