@@ -18,7 +18,7 @@ use crate::store::{Batch, Key, Table};
 use crate::text::fold_name;
 
 /// Live alarms wait while an act is applied, so a long import is many short ones.
-const RECORDS_PER_ACT: usize = 1000;
+const RECORDS_PER_ACT: usize = 250;
 
 const RECORDS: Table<Record> = Table::new("dispatch-record");
 /// The ids of the records that have a doubtful link.
@@ -42,10 +42,16 @@ impl DispatchAct {
             Self::Import(records) => engine.file_records(records.clone(), batch),
             Self::Settle { name, meant } => {
                 batch.put(&SETTLED, Key::new().text(&fold_name(name)), &(fold_name(name), meant.clone()))?;
-                engine.relink(batch)
+                let mut records = doubtful(batch)?;
+                records.retain(|record| record.names().any(|named| fold_name(&named.written()) == fold_name(name)));
+                engine.file_records(records, batch)
             }
         }
     }
+}
+
+fn doubtful(batch: &Batch) -> Result<Vec<Record>> {
+    batch.scan(&DOUBTFUL, [])?.into_iter().filter_map(|(key, _)| batch.get(&RECORDS, key).transpose()).collect()
 }
 
 impl Engine {
@@ -67,11 +73,9 @@ impl Engine {
         }))
     }
 
-    /// Tries the doubtful links again, as a grid model or someone's word may have settled them.
+    /// Tries the doubtful links again, as a grid model may have settled them.
     pub(super) fn relink(&self, batch: &mut Batch) -> Result<()> {
-        let ids = batch.scan(&DOUBTFUL, [])?.into_iter();
-        let records = ids.filter_map(|(key, _)| batch.get(&RECORDS, key).transpose()).collect::<Result<_>>()?;
-        self.file_records(records, batch)
+        self.file_records(doubtful(batch)?, batch)
     }
 
     fn file_records(&self, mut records: Vec<Record>, batch: &mut Batch) -> Result<()> {
