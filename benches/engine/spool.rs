@@ -25,7 +25,8 @@ fn cpu_time(service: &Running) -> Result<Duration> {
 pub fn run(bench: &Bench, folder: &Path) -> Result<()> {
     let spool = folder.join("spool");
     if !spool.exists() {
-        bench.run(&["simulate", "--lines", &FILES.to_string(), "--spool", &spool.to_string_lossy()])?;
+        let (lines, spool) = (FILES.to_string(), spool.to_string_lossy());
+        bench.run(&["simulate", "--dialect=d5000", "--encoding=gbk", "--lines", &lines, "--spool", &spool])?;
     }
     let mut service = None;
     for what in ["loaded", "restarted"] {

@@ -177,7 +177,11 @@ fn health_shows_a_flood_its_talker_and_a_station_that_is_cut_off() {
     assert_eq!((&*health.standing[0].text, health.standing_count), ("#1主变油温高告警", 1));
     let [cut_off, other] = &health.stations[..] else { panic!("{health:?}") };
     assert!(cut_off.name == "北郊变" && cut_off.lost_since.is_some() && other.lost_since.is_none());
-    assert!((3_300_000..=3_600_000).contains(&cut_off.clock_offset_ms.unwrap()));
+    wait_for("enough arrivals to tell the clock", || {
+        room.append(&line("#3主变过负荷告警 复归"));
+        room.health().stations[0].clock_offset_ms.is_some()
+    });
+    assert!((3_300_000..=3_600_000).contains(&room.health().stations[0].clock_offset_ms.unwrap()));
 
     std::fs::remove_file(room.site.path("a.log")).unwrap();
     wait_for("the source to be missed", || room.health().sources[0].state == SourceState::Missing);

@@ -132,8 +132,8 @@ impl Signals {
         let role = role_of(point);
         let is_alarm = matches!(signal.level, Level::Abnormal | Level::Limit);
         let is_on = signal.state == State::On;
-        // The reset of a limit may not say what it resets.
-        let may_be_reset = !is_on && matches!(role, Role::Notice | Role::Unknown);
+        // A reset may not read as the kind of signal that it resets.
+        let may_be_reset = !is_on && matches!(role, Role::Notice | Role::Command | Role::Unknown);
         if is_on && signal.under_test || !is_alarm && !may_be_reset {
             return Ok(());
         }

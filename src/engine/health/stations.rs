@@ -12,6 +12,8 @@ use crate::store::{Batch, Store, Table};
 
 const HEARD: Table<(String, Station)> = Table::new("heard");
 const OFFSET_SAMPLES: usize = 9;
+const FEWEST_SAMPLES: usize = 3;
+const BURST_MS: i64 = 1000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Station {
@@ -21,17 +23,31 @@ pub struct Station {
     #[serde(skip)]
     offsets: VecDeque<i64>,
     #[serde(skip)]
+    sampled_ms: i64,
+    #[serde(skip)]
     saved_ms: i64,
 }
 
 pub struct Stations(FxHashMap<String, Station>);
 
 impl Station {
-    /// The median, so that one late or wrongly stamped line does not move it.
+    /// The second highest: delay only ever lowers a sample, and one line may be wrongly stamped.
     pub fn clock_offset_ms(&self) -> Option<i64> {
         let mut offsets = Vec::from(self.offsets.clone());
         offsets.sort_unstable();
-        offsets.get(offsets.len().checked_sub(1)? / 2).copied()
+        offsets.iter().rev().nth(1).copied().filter(|_| offsets.len() >= FEWEST_SAMPLES)
+    }
+
+    /// A burst is one sample, of its newest line, or a backlog would read as a slow clock.
+    fn sample(&mut self, offset: i64, now: i64) {
+        match self.offsets.front_mut() {
+            Some(latest) if now - self.sampled_ms < BURST_MS => *latest = offset.max(*latest),
+            _ => {
+                self.offsets.push_front(offset);
+                self.offsets.truncate(OFFSET_SAMPLES);
+                self.sampled_ms = now;
+            }
+        }
     }
 }
 
@@ -47,7 +63,8 @@ impl Stations {
     /// The station's time when ours is `now`.
     pub fn clock(&self, key: &str, now: i64) -> i64 {
         let Some(station) = self.0.get(key) else { return now };
-        station.clock_offset_ms().map_or(now, |offset| (now + offset).max(station.last_line.millis))
+        let offset = station.clock_offset_ms().or(station.offsets.front().copied());
+        offset.map_or(now, |offset| (now + offset).max(station.last_line.millis))
     }
 
     /// `alarms` are in time order.
@@ -59,14 +76,14 @@ impl Stations {
                 name: alarm.point.station.clone(),
                 last_line: alarm.time,
                 offsets: VecDeque::new(),
+                sampled_ms: 0,
                 saved_ms: 0,
             });
             if supersedes(alarm.time.millis, station.last_line.millis, now) {
                 station.last_line = alarm.time;
             }
             if live {
-                station.offsets.push_front(alarm.time.millis - now);
-                station.offsets.truncate(OFFSET_SAMPLES);
+                station.sample(alarm.time.millis - now, now);
             }
             // In a flood, once a second is often enough.
             if !live || now - station.saved_ms >= 1000 {
