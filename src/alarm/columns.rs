@@ -34,7 +34,9 @@ impl Header {
             let header = Self::of_names(lexicon, &cells.iter().collect::<Vec<_>>(), separator);
             let has = |part: Part| header.columns[part as usize].is_some();
             let is_whole = (has(Part::Time) || has(Part::Date)) && (has(Part::Text) || has(Part::Device));
-            is_whole.then_some(Self { is_cime, ..header })
+            // "Time sync alarm" is prose, not three columns.
+            let is_prose = separator == b' ' && !is_cime && header.columns.iter().flatten().count() < 3;
+            (is_whole && !is_prose).then_some(Self { is_cime, ..header })
         })
     }
 

@@ -1,4 +1,4 @@
-//! The lines of a whole log, whether it is text, gzip or a workbook.
+//! The lines of a whole log, whether it is text, gzip, a workbook or a JSON array.
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 
@@ -30,6 +30,16 @@ pub fn lines(
         let mut rows = table::sheets(&bytes)?.into_iter().flat_map(|sheet| sheet.rows);
         return rows
             .try_for_each(|(number, cells)| take(number, &cells.iter().map(cell).collect::<Vec<_>>().join("\t")))
+            .map(|()| encoding_rs::UTF_8);
+    }
+    if let [b'[', rest @ ..] = head.trim_ascii_start()
+        && rest.trim_ascii_start().starts_with(b"{")
+    {
+        let records: Vec<serde_json::Value> = serde_json::from_reader(BufReader::new(Cursor::new(head).chain(input)))?;
+        return records
+            .iter()
+            .zip(1..)
+            .try_for_each(|(record, number)| take(number, &record.to_string()))
             .map(|()| encoding_rs::UTF_8);
     }
     text_lines(head, &mut input, encoding, guess, &mut take)

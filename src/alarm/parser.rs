@@ -158,7 +158,8 @@ impl Parser {
             }
             Err(why) => why,
         };
-        if why != Why::TooLong
+        if matches!(why, Why::NoTime | Why::NoText | Why::NotLayout)
+            && !line.starts_with('{')
             && let Some(header) = Header::read(&self.reader.lexicon, line, &mut self.cells)
         {
             (self.file.header, self.file.begun) = (Some(header), true);

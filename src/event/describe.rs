@@ -56,7 +56,7 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
     }
 
     let level = bay.kv.filter(|_| bay.kind != Equipment::Transformer).map(|kv| format!("{kv}kV")).unwrap_or_default();
-    let is_english = lines.iter().all(|line| line.point.text.is_ascii());
+    let is_english = if bay.name.is_empty() { trigger.point.text.is_ascii() } else { bay.name.is_ascii() };
     let equipment = match (bay.name.as_str(), is_english) {
         ("", _) if bay.breaker.is_empty() => String::new(),
         ("", true) => format!("{level} CB {}", bay.breaker),

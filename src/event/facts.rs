@@ -9,6 +9,8 @@ use crate::alarm::{Alarm, Equipment, Level, Role, Side, Signal, State};
 
 /// How long before an opening its protection can act.
 const LEAD_MS: i64 = 2000;
+/// How long a breaker takes to open.
+const OPENING_MS: i64 = 300;
 
 /// A role that acted, or something that several lines show together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -65,7 +67,7 @@ impl Event {
         self.proves_trip()
             || self.chatter == 0
                 && !self.shows(Fact::Commanded)
-                && self.acted_before_opening(|signal| signal.role == Role::Unknown || self.may_be_misread(signal))
+                && (self.acted_before_opening(|signal| signal.role == Role::Unknown) || self.may_be_misread())
     }
 
     pub fn unknown_wordings(&self) -> Vec<&str> {
@@ -133,11 +135,13 @@ impl Event {
                 signal.is_trip() && signal.role != Role::Undervoltage && !dropped_out
             }),
             Fact::TripSign => self.shows_trip(),
-            Fact::UnknownWording => self.acted_before_opening(|signal| {
-                signal.role == Role::Unknown && !signal.bay.is_empty()
-                    || signal.role == Role::Protection && signal.partly_unknown
-                    || self.may_be_misread(signal)
-            }),
+            Fact::UnknownWording => {
+                self.may_be_misread()
+                    || self.acted_before_opening(|signal| {
+                        signal.role == Role::Unknown && !signal.bay.is_empty()
+                            || signal.role == Role::Protection && signal.partly_unknown
+                    })
+            }
             Fact::AllTagged => {
                 let is_tagged = |opening: &Signal| {
                     openings().any(|other| {
@@ -157,9 +161,14 @@ impl Event {
     }
 
     /// An alarm in the bay, just as it opened with no protection, may be that protection in other words.
-    fn may_be_misread(&self, signal: &Signal) -> bool {
-        let is_own = !signal.bay.is_empty() && signal.bay.kind != Equipment::Bus;
-        matches!(signal.role, Role::Abnormal | Role::Limit) && is_own && !self.signals().any(Signal::is_trip)
+    fn may_be_misread(&self) -> bool {
+        let is_suspect = |line: &Alarm| {
+            let signal = line.signal();
+            let is_own = !signal.bay.is_empty() && signal.bay.kind != Equipment::Bus;
+            let is_alarm = signal.acts(Role::Abnormal) || signal.acts(Role::Limit);
+            is_own && is_alarm && (0..=OPENING_MS).contains(&(self.time.millis - line.time.millis))
+        };
+        !self.breakers.is_empty() && self.alarms.iter().any(is_suspect) && !self.signals().any(Signal::is_trip)
     }
 
     /// A command that a close answered does not excuse the opening after it.

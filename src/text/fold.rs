@@ -36,8 +36,10 @@ pub fn fold_into(text: &str, mut emit: impl FnMut(char, usize)) {
                     "iv" => put("4"),
                     "tv" => put("pt"),
                     "ta" => put("ct"),
-                    "kvi" => put("kv 1"),
-                    "kvii" => put("kv 2"),
+                    "kvi" | "kvii" => {
+                        put("kv ");
+                        emit(if word == "kvi" { '1' } else { '2' }, chars[i + 2].1);
+                    }
                     _ => chars[i..end].iter().for_each(|&(c, offset)| emit(c, offset)),
                 }
                 end

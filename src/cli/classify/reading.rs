@@ -14,6 +14,10 @@ const MOST_WARNINGS: usize = 10;
 /// A longer file with no times is a log in a layout that was not recognised.
 const MOST_PASTED_LINES: usize = 5000;
 
+const EXPECTED: &str = "expected a time, a station, a text and a status, as in
+  2024-03-05 08:11:02.153 城东变 10kV滨河线124开关 分闸
+`gridtail doctor` shows how to describe another layout";
+
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
     All,
@@ -38,13 +42,14 @@ pub fn read(
     let mut batch = Vec::with_capacity(BATCH_LINES);
     for log in logs {
         let mut reader = log.reader(lexicon)?;
-        let (mut log_lines, mut refusals) = (0, Vec::new());
+        let (mut log_lines, mut understood, mut refusals) = (0, false, Vec::new());
         for path in &log.files {
             let (mut alarms, mut count, mut unread) = (0, 0, Vec::new());
             reader.read(path, |line| {
                 match line {
                     Line::Alarm(alarm) => {
                         alarms += 1;
+                        understood = understood || alarm.signal().role != Role::Unknown;
                         if !matches!(wanted, Wanted::Stations(keys) if !keys.contains(&alarm.point.station_key)) {
                             batch.push(alarm);
                         }
@@ -63,7 +68,7 @@ pub fn read(
                 && count <= MOST_PASTED_LINES
                 && let Some(lines) = pasted(&unread, &mut reader.parser)
             {
-                log_lines += lines.len();
+                (log_lines, understood) = (log_lines + lines.len(), true);
                 outcome.pasted.push(lines);
                 continue;
             }
@@ -78,8 +83,12 @@ pub fn read(
             let room = MOST_WARNINGS.saturating_sub(outcome.warnings.len());
             outcome.warnings.extend(unread.iter().take(room).map(|line| place(path, line)));
         }
+        let name = log.files.first().filter(|_| log.files.len() == 1).unwrap_or(&log.source.path).display();
         if log_lines == 0 && refusals.is_empty() {
-            outcome.warnings.push(format!("{}: no alarm lines", log.source.path.display()));
+            let told = if logs.len() == 1 { &mut outcome.refusals } else { &mut outcome.warnings };
+            told.push(format!("{name}: no alarm lines; {EXPECTED}"));
+        } else if log_lines > 0 && !understood {
+            outcome.warnings.push(format!("{name}: no signal in it is known; see `gridtail doctor`"));
         }
         outcome.refusals.extend(refusals.into_iter().take(MOST_WARNINGS));
     }
@@ -111,10 +120,6 @@ fn place(path: &Path, line: &Unread) -> String {
 fn refusal(path: &Path, line: &Unread) -> String {
     match line.why {
         Why::AmbiguousDate | Why::NoSeconds => place(path, line),
-        _ => format!(
-            "{}\nno line of this file could be read; expected a time, a station, a text and a status, as in\n  \
-             2024-03-05 08:11:02.153 城东变 10kV滨河线124开关 分闸\n`gridtail doctor` shows how to describe another layout",
-            place(path, line)
-        ),
+        _ => format!("{}\nno line of this file could be read; {EXPECTED}", place(path, line)),
     }
 }
