@@ -220,7 +220,7 @@ impl Graph {
         }
         match self.megawatts(ids) {
             0.0 => text,
-            mw => format!("{text} {} MW", rounded(mw)),
+            mw => phrases.fill("graph.loads", &[("mw", &rounded(mw)), ("names", &text)]),
         }
     }
 

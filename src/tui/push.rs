@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! ┌ Handling · off supply for 3 min ─────────────────────┐
-//! │Off supply: 滨河小区 2.5 MW                           │
+//! │Off supply: 2.5 MW (滨河小区)                         │
 //! │Plan: line fault, no reclose                          │
 //! │>[x] Confirm that the breaker is open (op 08:14)      │
 //! │ [ ] Send a patrol along the line                     │

@@ -35,11 +35,13 @@ fn a_closed_case_is_there_for_the_next_fault_even_after_a_rebuild() {
     import(&site, "alarms", "2.log", trip(5));
     site.run(&["rebuild"]);
     let [first, second] = &ids(&site)[..] else { panic!("two events") };
-    assert!(site.run(&["case", first, "--lang", "en"]).contains("Was off, now restored: 滨河小区, 锦绣花园 4 MW"));
+    assert!(site.run(&["case", first, "--lang", "en"]).contains("Was off, now restored: 4 MW (滨河小区, 锦绣花园)"));
     let report = site.run(&["report", second, "--lang", "en"]);
-    for part in
-        ["Off supply: 滨河小区, 锦绣花园 4 MW", "first open 城东变 滨河线东60开关", "cause: 树障; handling: 清除后试送"]
-    {
+    for part in [
+        "Off supply: 4 MW (滨河小区, 锦绣花园)",
+        "first open 城东变 滨河线东60开关",
+        "cause: 树障; handling: 清除后试送",
+    ] {
         assert!(report.contains(part), "{part}: {report}");
     }
 }
@@ -114,7 +116,7 @@ fn a_live_fault_is_pushed_ticked_and_drawn() {
     let site = Site::new();
     import(&site, "grid", "grid.csv", GRID);
     let mut console = with_a_fault(&site);
-    console.shows("Off supply: 滨河小区").send("\r\t").shows("first open").send("  ").shows("[x]");
+    console.shows("Off supply: 4 MW").send("\r\t").shows("first open").send("  ").shows("[x]");
     assert!(site.run(&["case", &ids(&site)[0], "--lang", "en"]).contains("plan 1/"));
     console.send("u").shows("Undone").send("4").shows("北郊变").send("j\r").shows("□ 124开关 open");
     assert!(site.run(&["case", &ids(&site)[0], "--lang", "en"]).contains("plan 0/"));

@@ -36,7 +36,7 @@ fn a_tie_comes_with_the_opening_that_isolates_the_fault() {
     assert_eq!(
         site.graph.tie_text(&outage.ties[0], &english()),
         "first open 城东变 滨河线东60开关; first confirm that the fault is not on 城东变 10kV锦绣支线; close 北郊变 联络190开关; \
-         restores 锦绣花园 1.5 MW; leaves 3.5 MW spare; 2 switch state(s) from the model, with no alarm to confirm"
+         restores 1.5 MW (锦绣花园); leaves 3.5 MW spare; 2 switch state(s) from the model, with no alarm to confirm"
     );
     assert_eq!(
         site.graph.restore(site.id("锦绣花园")).unwrap().ties,
