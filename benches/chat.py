@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness import BENCHES, ENVIRONMENT, PYTHON, WORK, Bench, Command, once, table
 
-STATIONS, FAULTS, ROUNDS, REPLIES = 1500, 100_000, 40, 5000
+STATIONS, FAULTS, ROUNDS, REPLIES = 1000, 100_000, 40, 5000
 QUESTIONS = [
     "{station}2024年跳闸几次",
     "2024年3月有哪些故障",

@@ -102,7 +102,7 @@ impl Conversation {
 
     pub(super) fn hints(&self, question: &str, chosen: &[Id], graph: &Graph) -> Hints {
         let lower = question.trim().to_lowercase();
-        let follows = lower.ends_with('呢') || Cursor(&lower).take("那|它|其|and|what about|how about");
+        let follows = lower.ends_with('呢') || Cursor(&lower).take("那|它|其|换|now do|and|what about|how about");
         let about = self.focus(graph).first().map(|name| graph[name.id].station.unwrap_or(name.id));
         Hints { chosen: chosen.to_vec(), station: about.filter(|_| follows) }
     }
@@ -168,8 +168,9 @@ fn is_referring(reading: &Reading) -> bool {
 
 /// 那上个月呢: the last question, with what this one gives in place of its own.
 fn varied(last: &Reading, new: Reading, graph: &Graph) -> Reading {
-    let mut merged = Reading { guesses: new.guesses, ..last.clone() };
+    let mut merged = Reading { guesses: new.guesses, stray: new.stray, ..last.clone() };
     let meaning = &mut merged.meaning;
+    meaning.words.retain(|word| word != "UNKNOWN");
     if !new.meaning.types.is_empty() || !new.meaning.kinds.is_empty() || new.meaning.has_any("RECLOSE TRANSFER") {
         meaning.words.retain(|word| !matches!(word.as_str(), "RECLOSE" | "TRANSFER" | "SUCCESS" | "FAIL"));
         (meaning.types, meaning.signs, meaning.causes) = <_>::default();

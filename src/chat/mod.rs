@@ -31,6 +31,7 @@ use reading::{Problem, Terms};
 
 /// In characters.
 const LONGEST_QUESTION: usize = 300;
+const SECOND_THOUGHTS: usize = 2;
 
 pub struct Chat {
     bot: Bot,
@@ -48,13 +49,26 @@ impl Chat {
         ensure!(fits, "{}", sources.phrases.fill("chat.too-long", &[("most", &LONGEST_QUESTION)]));
         conversation.forget_stale(sources.graph);
         let (question, chosen) = conversation.resume(question, sources.graph);
-        let mut session = std::mem::take(&mut conversation.session);
-        let mut turn = Turn::new(self, sources, conversation, &chosen);
-        let outcome = match self.bot.respond_whole(&question, &mut session, &mut turn) {
-            Ok(text) if text.is_empty() => Err(Problem::Unclear(String::new())),
-            Ok(text) => Ok(text),
-            Err(error) => Err(error.downcast::<Problem>()?),
+        let attempt = |skipped| -> Result<_> {
+            let (mut turn, mut session) =
+                (Turn::new(self, sources, conversation, &chosen), conversation.session.clone());
+            turn.skipped = skipped;
+            let outcome = match self.bot.respond_whole(&question, &mut session, &mut turn) {
+                Ok(text) if text.is_empty() => Err(Problem::Unclear(String::new())),
+                Ok(text) => Ok(text),
+                Err(error) => Err(error.downcast::<Problem>()?),
+            };
+            Ok((turn, session, outcome))
         };
+        let (mut turn, mut session, mut outcome) = attempt(0)?;
+        // The next word may lead to an intent that does account for them all.
+        for skipped in 1..=SECOND_THOUGHTS {
+            if turn.misled
+                && let (other, remembered, Ok(text)) = attempt(skipped)?
+            {
+                (turn, session, outcome) = (other, remembered, Ok(text));
+            }
+        }
         let mut answer = match outcome.clone() {
             Ok(text) => turn.finish(text),
             Err(problem) => decline::answer(&turn, &problem),

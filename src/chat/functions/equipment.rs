@@ -250,6 +250,13 @@ pub fn connections(turn: &mut Turn) -> Result<Answer> {
             .filter(|_| kinds.contains(&Kind::Station) || matches!(graph[id].kind, Kind::Station | Kind::Line)),
     );
     let scope: Vec<String> = [graph.label(id)].into_iter().chain(turn.sift(&mut ids, &kinds)).collect();
+    // "Which transformer is it on" looks further than its neighbours.
+    if ids.is_empty()
+        && kinds.iter().any(|kind| matches!(kind, Kind::Transformer | Kind::Bus | Kind::Line))
+        && graph[id].kind != Kind::Station
+    {
+        return super::supply::fed_by(turn);
+    }
     let key = if ids.is_empty() { "no-equipment" } else { "connections" };
     let text = turn.say(key, &[("scope", &scope.join(" · ")), ("count", &ids.len()), ("names", &turn.titles(&ids))]);
     Ok(turn.entity_table(text, &ids))

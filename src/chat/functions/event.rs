@@ -82,16 +82,18 @@ fn tell(turn: &mut Turn, types: Vec<EventType>, asked: Option<Aspect>) -> Result
     turn.about_event(types, |turn, case| {
         let logged = turn.sources.logs.event(case.id)?;
         let story = Story { turn, case, logged: logged.as_ref() };
-        let others =
-            ASPECTS.into_iter().filter(|&aspect| Some(aspect) != asked).filter_map(|aspect| story.line(aspect).ok());
-        let first = asked.map(|aspect| story.line(aspect).unwrap_or_else(|absence| absence));
-        let mut lines: Vec<String> = first.into_iter().chain(others).collect();
+        let mut lines = story.lines(asked);
         let rows = story.rows(asked);
         if asked.is_none() && case.logged {
             lines.push(super::lines::precursors_of(turn, case)?.text);
         }
         Ok(Answer::new(lines.join("\n"), Shape::Table, rows))
     })
+}
+
+/// What is known of an event, a line for each aspect.
+pub fn outline(turn: &Turn, case: &Case) -> Result<Vec<String>> {
+    Ok(Story { turn, case, logged: turn.sources.logs.event(case.id)?.as_ref() }.lines(None))
 }
 
 struct Story<'a> {
@@ -104,6 +106,12 @@ struct Story<'a> {
 impl<'a> Story<'a> {
     fn alarms(&self) -> impl Iterator<Item = &'a Alarm> + use<'a> {
         self.logged.into_iter().flat_map(|logged| &logged.event.alarms)
+    }
+
+    fn lines(&self, asked: Option<Aspect>) -> Vec<String> {
+        let first = asked.map(|aspect| self.line(aspect).unwrap_or_else(|absence| absence));
+        let others = ASPECTS.into_iter().filter(|&aspect| Some(aspect) != asked);
+        first.into_iter().chain(others.filter_map(|aspect| self.line(aspect).ok())).collect()
     }
 
     /// The first line of each protection that tripped.

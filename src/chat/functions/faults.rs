@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::Turn;
+use super::event::outline;
 use super::ranking::{Group, percent};
 use super::selection::Selection;
 use crate::alarm::DAY_MS;
@@ -70,6 +71,9 @@ pub fn list(turn: &mut Turn) -> Result<Answer> {
     }
     let key = if is_first { "earliest" } else { "newest" };
     lines.extend(cases.first().map(|case| turn.say(key, &[("case", &turn.case_text(case))])));
+    if let [only] = cases[..] {
+        lines.extend(outline(turn, only)?);
+    }
     Ok(turn.case_table(lines.join("\n"), &cases))
 }
 
@@ -86,9 +90,9 @@ pub fn latest(turn: &mut Turn) -> Result<Answer> {
     turn.reading.meaning.add_word("LATEST");
     turn.about_event(turn.types(true), |turn, case| {
         let days = (turn.sources.now.millis - case.time.millis) / DAY_MS;
-        let ago =
-            if days > 0 && case.time.is_known() { turn.say("days-ago", &[("days", &days)]) } else { String::new() };
-        Ok(turn.case_table(ago, &[case]))
+        let ago = (days > 0 && case.time.is_known()).then(|| turn.say("days-ago", &[("days", &days)]));
+        let lines: Vec<String> = ago.into_iter().chain(outline(turn, case)?).collect();
+        Ok(turn.case_table(lines.join("\n"), &[case]))
     })
 }
 

@@ -79,6 +79,10 @@ pub struct Turn<'a> {
     pub reading: Reading,
     /// The one event that the answer is about.
     pub shown: Option<EventId>,
+    /// How many of the most telling words have led to an intent that could not account for the rest.
+    pub skipped: usize,
+    /// That has just happened.
+    pub misled: bool,
     notes: Vec<String>,
     answer: Option<Answer>,
 }
@@ -86,8 +90,8 @@ pub struct Turn<'a> {
 impl<'a> Turn<'a> {
     pub fn new(chat: &'a Chat, sources: &'a Sources<'a>, conversation: &'a Conversation, chosen: &'a [Id]) -> Self {
         let (graph, phrases) = (sources.graph, sources.phrases);
-        let (reading, shown, notes, answer) = <_>::default();
-        Self { chat, sources, graph, phrases, conversation, chosen, reading, shown, notes, answer }
+        let (reading, shown, skipped, misled, notes, answer) = <_>::default();
+        Self { chat, sources, graph, phrases, conversation, chosen, reading, shown, skipped, misled, notes, answer }
     }
 
     /// `text` is the template's whole reply, and the rows are its last function's.
@@ -171,14 +175,14 @@ impl aiml::Functions for Turn<'_> {
             self.read(argument)?;
         }
         if name == "read" {
-            return Ok(self.reading.sentence(&self.chat.terms, self.sources));
+            return Ok(self.reading.sentence(&self.chat.terms, self.skipped, self.sources));
         }
         let Some((_, function, applies)) = FUNCTIONS.iter().find(|(known, ..)| *known == name) else {
             bail!("the AIML calls <graph name=\"{name}\">, and there is no such function");
         };
-        self.account(covers, applies)?;
-        if self.reading.has("UNKNOWN") {
-            let word = self.reading.written("UNKNOWN").to_owned();
+        self.account(covers, applies).inspect_err(|_| self.misled = true)?;
+        let unknown = self.reading.has("UNKNOWN").then(|| self.reading.written("UNKNOWN").to_owned());
+        for word in unknown.into_iter().chain(self.reading.stray.clone()) {
             self.note("passed-over", &[("word", &word)]);
         }
         let mut answer = function(self)?;

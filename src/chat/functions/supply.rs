@@ -59,7 +59,9 @@ pub fn feeds(turn: &mut Turn) -> Result<Answer> {
         turn.reading.part.clear();
     }
     let (graph, id) = (turn.graph, turn.parts()?[0]);
-    if graph[id].kind == Kind::Load {
+    if graph[id].kind == Kind::Load && turn.reading.has_any("RATING COUNT") {
+        return Ok(Answer { intent: Some("details".into()), ..super::equipment::details(turn)? });
+    } else if graph[id].kind == Kind::Load {
         return fed_by(turn);
     }
     let Some(mut ids) = graph.feeds(id) else { return Ok(turn.unmodelled(&[id])) };

@@ -9,6 +9,7 @@ use crate::text::{Cursor, fold, is_han};
 
 /// A question with more unknown parts than this is declined without searching for each.
 const MOST_GUESSES: usize = 3;
+pub const NAME_ENDINGS: [char; 5] = ['变', '站', '线', '厂', '所'];
 
 pub fn explain<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms, graph: &Graph) {
     split_after_station(text, pieces);
@@ -110,11 +111,12 @@ pub fn unknown_name(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> O
         |range: &&Range<usize>| !pieces[range.start..at].iter().any(|piece| matches!(piece.what, What::Name { .. }));
     let near = ranges.iter().filter(is_new).find_map(|range| {
         let found = named(graph.find(written(text, pieces, range), None), graph);
-        (!found.ids.is_empty()).then(|| (span(range), found.ids))
+        // One character in common makes no name near.
+        (!found.ids.is_empty() && written(text, pieces, range).chars().count() > 2).then(|| (span(range), found.ids))
     });
     let own = &text[pieces[at].span.clone()];
     let with_kind = pieces.get(at + 1).is_some_and(|next| !next.kinds().is_empty() && joins(text, &pieces[at], next));
     let is_proper = at > 0 && own.starts_with(char::is_uppercase) || own.contains(|c: char| c.is_ascii_digit());
-    let is_name = with_kind || is_proper || own.ends_with(['变', '站', '线', '厂', '所']);
+    let is_name = with_kind || is_proper || own.ends_with(NAME_ENDINGS);
     near.or_else(|| is_name.then(|| (span(&(at..at + 1 + usize::from(with_kind))), Vec::new())))
 }

@@ -59,6 +59,8 @@ pub struct Reading {
     pub signal: Option<String>,
     /// Words that the alarm lines must have.
     pub line: Option<String>,
+    /// A lone character that meant nothing known, and was passed over.
+    pub stray: Option<String>,
     /// Each name that was guessed: as written, and as taken.
     pub guesses: Vec<(String, String)>,
 }
@@ -74,9 +76,13 @@ pub fn read(question: &str, terms: &Terms, hints: &Hints, sources: &Sources) -> 
     signal::mark(&text, &mut pieces, sources);
     guess::explain(&text, &mut pieces, terms, graph);
     let mut reading = Reading::default();
+    let is_stray = |&at: &usize| pieces[at].is_unknown() && context::is_stray(&text, &pieces, at, terms);
+    if let [only] = (0..pieces.len()).filter(is_stray).collect::<Vec<_>>()[..] {
+        reading.stray = Some(text[pieces.remove(only).span].to_owned());
+    }
     let guessed: Vec<Piece> =
         pieces.iter().filter(|piece| matches!(piece.what, What::Name { guessed: true, .. })).cloned().collect();
-    let unknown = unknown(&text, &pieces, sources);
+    let unknown = unknown(&text, &pieces, terms, sources);
     let unsettled = names::settle(&text, &mut pieces, hints, graph).err();
     let repeated = reading.fill(&text, &pieces, sources).err();
     for piece in guessed {
@@ -87,7 +93,7 @@ pub fn read(question: &str, terms: &Terms, hints: &Hints, sources: &Sources) -> 
     (reading, unknown.or(unsettled).or(repeated))
 }
 
-fn unknown(text: &str, pieces: &[Piece], sources: &Sources) -> Option<Problem> {
+fn unknown(text: &str, pieces: &[Piece], terms: &Terms, sources: &Sources) -> Option<Problem> {
     let unknown: Vec<usize> = (0..pieces.len()).filter(|&at| pieces[at].is_unknown()).collect();
     let name = unknown.iter().take(2).find_map(|&at| guess::unknown_name(text, pieces, at, sources.graph));
     let words: Vec<&str> = unknown.iter().map(|&at| &text[pieces[at].span.clone()]).collect();
@@ -95,7 +101,7 @@ fn unknown(text: &str, pieces: &[Piece], sources: &Sources) -> Option<Problem> {
         (Some((span, near)), _) => Some(Problem::UnknownName { written: text[span].into(), near }),
         (None, []) => None,
         // It becomes the word UNKNOWN, which only some answers cover, and those say that they passed over it.
-        (None, &[only]) if context::is_aside(text, pieces, only) => None,
+        (None, &[only]) if context::is_aside(text, pieces, only, terms) => None,
         (None, _) => Some(Problem::Unclear(words.join(" "))),
     }
 }
@@ -193,9 +199,11 @@ impl Reading {
     }
 
     /// The sentence that the patterns see: the standard words, most telling first, then a word for each filter.
-    pub fn sentence(&self, terms: &Terms, sources: &Sources) -> String {
+    /// The first `skipped` words are left out, so that the next ones decide.
+    pub fn sentence(&self, terms: &Terms, skipped: usize, sources: &Sources) -> String {
         let mut words: Vec<&str> = self.meaning.words.iter().map(String::as_str).collect();
         words.sort_by_key(|word| terms.rank(word));
+        words.drain(..skipped.min(words.len()));
         words.extend(self.filters(sources));
         words.join(" ")
     }

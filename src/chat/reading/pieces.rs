@@ -129,13 +129,16 @@ fn starts<'a>(text: &str, terms: &'a Terms, now: NaiveDateTime) -> Vec<(usize, W
     let taken = |cursor: Cursor| text.len() - cursor.0.len();
     let mut found = Vec::new();
     for (length, meaning) in terms.at_start(text) {
-        found.push((length, What::Term(meaning)));
+        // Characters that could narrow a question are common in names, which an unknown piece may turn out to be.
+        found.extend((!meaning.has("CONDITION") || length > 3).then_some((length, What::Term(meaning))));
         let mut cursor = Cursor(&text[length..]);
         cursor.take("的");
         let leads = meaning.has_any("LATEST RECENT FIRST MOST LEAST OVER ATLEAST");
         // `which three lines`, but not `which 3 breaker`.
         let leads = leads || meaning.has("WHICH") && !cursor.0.trim_start().starts_with(|c: char| c.is_ascii_digit());
-        if let Some((number, _)) = quantity(&mut cursor).filter(|_| leads) {
+        if let Some((number, _)) =
+            quantity(&mut cursor).filter(|&(number, _)| leads && (number > 1 || meaning.has_any("OVER ATLEAST MOST")))
+        {
             found.push((taken(cursor), What::Number(number, Some(meaning))));
         }
     }
@@ -160,7 +163,9 @@ fn starts<'a>(text: &str, terms: &'a Terms, now: NaiveDateTime) -> Vec<(usize, W
 /// A number that could be how many, and whether a measure word says that it is.
 fn quantity(cursor: &mut Cursor) -> Option<(u32, bool)> {
     let number = cursor.pick(&[("once", 1), ("twice", 2)]).or_else(|| cursor.number())?;
-    let counted = cursor.take("次|条|个|起|台|座|名|位|回|times");
+    // 条线 is a term of its own.
+    let is_lines = cursor.0.starts_with("条线") && !cursor.0.starts_with("条线路");
+    let counted = is_lines || cursor.take("次|条|个|起|台|座|名|位|回|times");
     let names_something = !counted && { *cursor }.take("号|#|段|母|开关|断路器|刀闸|kv|.");
     (number > 0 && (counted || number <= 100) && !names_something).then_some((number, counted))
 }
