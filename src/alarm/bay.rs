@@ -94,7 +94,7 @@ fn unit_name(scan: &Scan, at: usize) -> Range<usize> {
         pieces.get(i).is_some_and(|piece| {
             let text = scan.folded(piece);
             piece.shape == Shape::Unit && text.len() <= 3
-                || piece.shape == Shape::Number && text.len() <= 2
+                || piece.shape == Shape::Number && text.trim_start_matches("no").len() <= 2
                 || matches!(text, "甲" | "乙" | "丙" | "a" | "b")
                 || is_section(text) && (pieces[at].is(Tag::Bus) || pieces[at].is(Tag::Capacitor) && i < at)
                 || piece.tags.meets(Tags::EQUIPMENT) && piece.tags == pieces[at].tags && text.len() <= 3
@@ -178,7 +178,7 @@ fn bare_name(scan: &Scan) -> Range<usize> {
 
 fn is_breaker_number(scan: &Scan, piece: &Piece) -> bool {
     let text = scan.folded(piece);
-    piece.shape == Shape::Number && (3..=6).contains(&text.len()) && !text.ends_with("ms")
+    piece.shape == Shape::Number && (3..=6).contains(&text.len()) && !text.ends_with("ms") && !text.starts_with("no")
 }
 
 /// The number beside the word for a breaker, or else the first that looks like one.

@@ -31,6 +31,9 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     let tags: Tags = words.iter().map(|piece| piece.tags).collect();
     let is_unknown = |piece: &Piece| piece.shape == Shape::Word;
     let unknown_status = !said.meets(Tags::STATE) && status.pieces.iter().any(is_unknown);
+    if unknown_status && tags.has(Breaker) && tags.is_within(POSITION_WORDS) {
+        said = said | guessed_position(status);
+    }
     let line = Words { bay: &bay, words: &words, tags, said };
 
     let mut wording = wording(text, &words);
@@ -78,6 +81,14 @@ pub fn status_tags(status: &Scan) -> Tags {
         }
     }
     tags | last_move
+}
+
+/// A breaker's status in new words still tends to hold one of the old characters. Losing an opening is worse than a guess.
+fn guessed_position(status: &Scan) -> Tags {
+    let chars = status.pieces.iter().flat_map(|piece| status.folded(piece).chars());
+    let position =
+        |c: char| if "分开断跳脱".contains(c) { Some(Open) } else { "合闭".contains(c).then_some(Closed) };
+    Tags::of(chars.filter_map(position).next_back().as_slice())
 }
 
 fn wording(scan: &Scan, words: &[&Piece]) -> String {
@@ -257,7 +268,10 @@ impl Words<'_> {
         let protects = says_trip || has(Protection) && (has(Act) || is_clear);
         let guards_bank = protects || self.bay.kind == Equipment::Capacitor && (is_clear || has(Act));
         let on_bus = self.bay.kind == Equipment::Bus;
-        let gas = has(Gas) && !has(Pressure) && (has(Heavy) || protects || has(Act) || !self.said.has(Alarm));
+        let gas = has(Gas)
+            && !has(LightGas)
+            && !has(Pressure)
+            && (has(Heavy) || protects || has(Act) || !self.said.has(Alarm));
         let first_of = [
             ((has(TripFlag) || has(Accident) && !has(Protection)) && !tags.meets(Tags::ELEMENT), Role::TripFlag),
             (has(AutoTransfer), Role::AutoTransfer),

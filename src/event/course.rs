@@ -50,7 +50,9 @@ pub fn course(lines: &[Alarm]) -> Course {
             lines[at].signal().is_trip() && lines[at].time.millis > first_trip + DEAD_TIME_MS && is_second(at)
         };
         return match accelerated.first() {
-            Some(&at) if at > opened.max(first_trip) + DEAD_TIME_MS => Course::TrippedAgain,
+            Some(&at) if at > opened + DEAD_TIME_MS && !lines.iter().any(|line| line.signal().is_closing()) => {
+                Course::TrippedAgain
+            }
             _ if (0..lines.len()).any(is_again) => Course::Unclear,
             _ => Course::StayedOpen,
         };

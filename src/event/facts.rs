@@ -139,7 +139,7 @@ impl Event {
                 self.may_be_misread()
                     || self.acted_before_opening(|signal| {
                         signal.role == Role::Unknown && !signal.bay.is_empty()
-                            || signal.role == Role::Protection && signal.partly_unknown
+                            || matches!(signal.role, Role::Protection | Role::TripFlag) && signal.partly_unknown
                     })
             }
             Fact::AllTagged => {
@@ -189,7 +189,9 @@ impl Event {
         self.signals().all(|signal| {
             signal.role != Role::Breaker
                 && !signal.acts(Role::TripFlag)
-                && (!signal.is_trigger() || signal.is_trip() && signal.partly_unknown)
+                && (!signal.is_trigger()
+                    || signal.partly_unknown
+                        && (signal.is_trip() || signal.role == Role::Earth && signal.bay.kind != Equipment::Bus))
         })
     }
 

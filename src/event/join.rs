@@ -162,6 +162,11 @@ impl Joining<'_> {
         let follows = if only(Role::Undervoltage) {
             let lead = if whole.has(Role::AutoTransfer) { self.window } else { TOGETHER_MS };
             is_cause && (-lead..=self.window).contains(&gap) || is_dropout && gap.abs() <= BACKUP_MS
+        } else if only(Role::Protection) && part.bay.kind == Equipment::Capacitor {
+            // Its relay does not say which element, and its bus has just gone dead.
+            let kills_bus =
+                whole.opened.is_some() && is_wide(whole) && !whole.has(Role::AutoTransfer) && !whole.has(Role::Scheme);
+            kills_bus && (0..=2000).contains(&gap)
         } else if part.roles == [Role::Earth] && part.opened.is_none() {
             is_cause && levels_agree(whole.bay.kv, part.bay.kv) && gap.abs() <= 2000 && cleared()
         } else if only(Role::Reclose) && part.opened.is_none() {
