@@ -108,7 +108,7 @@ HEADING = ["", "Strange", "by the network", "Other dialects", "by the network", 
 
 def review() -> None:
     rows: list[list[str]] = []
-    for lessons in (35, 20, 0):
+    for lessons in (30, 15, 0):
         with tempfile.TemporaryDirectory() as folder:
             site = Site(folder)
             log, truth = site.folder / "history.log", site.folder / "answers.jsonl"

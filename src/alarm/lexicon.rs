@@ -63,7 +63,8 @@ impl Lexicon {
         Ok(Self { scanner: Scanner::new(terms.into_iter().collect())?.into(), names, taught: FxHashMap::default() })
     }
 
-    /// From now on, lines with this [`Signal::wording`](super::Signal::wording) have that role.
+    /// From now on, lines with this [`Signal::wording`](super::Signal::wording) have that role, and so do unknown
+    /// wordings that end in it.
     pub fn teach(&mut self, wording: &str, role: Role) {
         self.taught.insert(wording.to_owned(), role);
     }
@@ -92,6 +93,14 @@ impl Lexicon {
     pub(super) fn names(&self, part: Part) -> impl Iterator<Item = &str> {
         self.names.iter().filter(move |(known, _)| *known == part).flat_map(|(_, names)| names).map(String::as_str)
     }
+}
+
+/// What may follow a name at the front of a wording, the longest first: whole words, of two characters or more.
+pub fn endings(wording: &str) -> impl Iterator<Item = &str> {
+    let is_inside_word = |before: char, first: char| before.is_ascii_alphanumeric() && first.is_ascii() || first == ' ';
+    let starts = wording.chars().zip(wording.char_indices().skip(1));
+    let starts = starts.filter(move |&(before, (_, first))| !is_inside_word(before, first));
+    starts.map(|(_, (at, _))| &wording[at..]).filter(|ending| ending.chars().nth(1).is_some())
 }
 
 fn each_row(asset: &Asset, mut take: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {

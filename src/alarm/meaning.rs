@@ -40,7 +40,9 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     if unknown_status {
         wording = format!("{wording} {}", self::wording(status, &status.pieces.iter().collect::<Vec<_>>()));
     }
-    let taught = taught(&wording);
+    let exact = taught(&wording);
+    let is_strange = |_: &Role| line.as_position().is_none() && line.role() == Role::Unknown;
+    let taught = exact.or_else(|| super::endings(&wording).find_map(&taught).filter(is_strange));
     let (role, state) = match taught {
         Some(role) if role.is_position() && said.has(Closed) => (role, State::Closed),
         Some(role) if role.is_position() && (said.has(Open) || line.state() == State::On) => (role, State::Open),
@@ -61,7 +63,7 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         under_test: all.has(Test),
         commanded: all.has(Command),
         phase: phase_in(text).or_else(|| phase_in(status)),
-        partly_unknown: taught.is_none() && (role == Role::Unknown || words.iter().any(|piece| is_unknown(piece))),
+        partly_unknown: exact.is_none() && (role == Role::Unknown || words.iter().any(|piece| is_unknown(piece))),
         wording,
         bay,
     }

@@ -23,7 +23,7 @@ mod time;
 use std::sync::Arc;
 
 pub use format::{Format, Layout};
-pub use lexicon::Lexicon;
+pub use lexicon::{Lexicon, endings};
 pub use lines::lines;
 pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser, Unread, Why};
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};

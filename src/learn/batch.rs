@@ -28,7 +28,7 @@ pub struct Noise {
     pub tokens: f32,
 }
 
-fn share(text: &str) -> Result<f32, &'static str> {
+pub(super) fn share(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }
 

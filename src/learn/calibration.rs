@@ -8,17 +8,24 @@ struct Answer {
     weight: f32,
 }
 
-#[derive(Default)]
-pub(super) struct Answers(Vec<Answer>);
+pub(super) struct Answers {
+    all: Vec<Answer>,
+    /// Added to each label's chance, so that a few wrong labels do not make every verdict look unsure.
+    doubt: f32,
+}
 
 impl Answers {
+    pub fn doubting(doubt: f32) -> Self {
+        Self { all: Vec::new(), doubt }
+    }
+
     pub fn push(&mut self, scores: &[f32], target: usize, weight: f32) {
-        self.0.push(Answer { scores: scores.to_vec(), target, weight });
+        self.all.push(Answer { scores: scores.to_vec(), target, weight });
     }
 
     fn mean(&self, of: impl Fn(&Answer) -> f32) -> f32 {
-        let total: f32 = self.0.iter().map(|answer| answer.weight).sum();
-        self.0.iter().map(|answer| answer.weight * of(answer)).sum::<f32>() / total
+        let total: f32 = self.all.iter().map(|answer| answer.weight).sum();
+        self.all.iter().map(|answer| answer.weight * of(answer)).sum::<f32>() / total
     }
 
     pub fn accuracy(&self) -> f32 {
@@ -26,7 +33,10 @@ impl Answers {
     }
 
     pub fn loss(&self, temperature: f32) -> f32 {
-        self.mean(|answer| -softmax(&answer.scores, temperature)[answer.target].max(1e-9).ln())
+        self.mean(|answer| {
+            let chance = softmax(&answer.scores, temperature)[answer.target];
+            -((chance + self.doubt) / (1.0 + self.doubt)).max(1e-9).ln()
+        })
     }
 
     pub fn is_as_good_as(&self, other: &Self) -> bool {
@@ -42,7 +52,7 @@ impl Answers {
 
 #[test]
 fn a_network_that_is_right_nine_times_in_ten_says_so() {
-    let mut answers = Answers::default();
+    let mut answers = Answers::doubting(0.0);
     answers.push(&[6.0, 0.0], 0, 9.0);
     answers.push(&[6.0, 0.0], 1, 1.0);
     assert!((softmax(&[6.0, 0.0], answers.temperature())[0] - 0.9).abs() < 0.01);

@@ -1,6 +1,6 @@
 //! Fine-tunes the active model on a site's samples and history, with simulated events so that nothing is forgotten.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -24,9 +24,9 @@ use crate::text::{Discovery, Phrases, Segmenter, discover};
 const REPLAYED: usize = 6000;
 const WATCHED: usize = 600;
 const TRIED: usize = 2400;
-/// A small library is read several times an epoch, to make up about this many events.
-const SITE_EVENTS: usize = 2000;
-const MOST_REPEATS: usize = 12;
+/// A type with few samples has them read several times an epoch, to make up about this many.
+const EVENTS_PER_TYPE: usize = 150;
+const MOST_REPEATS: usize = 30;
 /// Of names, and of discovered words. Every command that classifies loads them.
 const MOST_WORDS: usize = 2000;
 
@@ -97,7 +97,7 @@ impl Retraining<'_> {
                 report("stage.simulating", done)
             })?;
         }
-        let recipe = Recipe { epochs: 4, rate: 0.001, ..Recipe::default() };
+        let recipe = Recipe { epochs: 5, patience: 5, rate: 0.0015, doubt: 0.03, ..Recipe::default() };
         let mut model = train(&data, &recipe, Some(model), &mut |done, _| report("stage.training", 0.1 + 0.8 * done))?;
         model.name("site")?;
         let file = model.to_bytes()?;
@@ -127,12 +127,14 @@ impl Retraining<'_> {
 
     fn site_data(&self, library: &[Labelled], remembered: &[Labelled], segmenter: &Segmenter) -> Dataset {
         let mut data = Dataset::default();
-        let repeats = Part::Training((SITE_EVENTS / library.len()).clamp(1, MOST_REPEATS) as u8);
+        let (held_out, lessons): (Vec<_>, Vec<_>) = library.iter().partition(|one| one.held_out);
         // The held-out ones first, so that any twin of theirs is held out too.
-        for (held_out, part) in [(true, Part::HeldOut), (false, repeats)] {
-            for one in library.iter().filter(|one| one.held_out == held_out) {
-                data.add(&tokens(&one.event, segmenter), &one.kind, part);
-            }
+        held_out.iter().for_each(|one| data.add(&tokens(&one.event, segmenter), &one.kind, Part::HeldOut));
+        let mut counts = BTreeMap::<&EventType, usize>::new();
+        lessons.iter().for_each(|one| *counts.entry(&one.kind).or_default() += 1);
+        for one in &lessons {
+            let repeats = (EVENTS_PER_TYPE / counts[&one.kind]).clamp(1, MOST_REPEATS);
+            data.add(&tokens(&one.event, segmenter), &one.kind, Part::Training(repeats as u8));
         }
         for one in remembered.iter().filter(|one| !is_held_out(&one.event)) {
             data.add(&tokens(&one.event, segmenter), &one.kind, Part::Training(1));

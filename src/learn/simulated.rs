@@ -44,7 +44,8 @@ impl Simulated {
     pub fn labelled(self) -> Vec<(Event, EventType)> {
         let found: Vec<Found> = self.events.iter().map(|event| found(event, EventType::Unknown, None)).collect();
         let paired = self.events.into_iter().zip(sim::pair(&found, &self.answers));
-        paired.filter_map(|(event, answer)| Some((event, self.answers[answer?].kind.clone()))).collect()
+        let paired = paired.filter_map(|(event, answer)| Some((event, &self.answers[answer?])));
+        paired.filter(|(_, answer)| !answer.consequence).map(|(event, answer)| (event, answer.kind.clone())).collect()
     }
 
     /// Marks the whole pipeline, with no corrections remembered.

@@ -5,13 +5,13 @@ use burn::tensor::activation::log_softmax;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::batch::{Batch, Item, Noise, Text, buckets};
+use super::batch::{Batch, Item, Noise, Text, buckets, share};
 use super::calibration::Answers;
 use super::dataset::{Dataset, Part};
 use super::model::{Architecture, Epoch, Model, OUTPUT, Shape, Size, Training};
 use super::vocabulary::{self, Vectors};
 use super::weights::{Adam, dropout, matrix, schedule, tensor};
-use crate::classify::network::Description;
+use crate::classify::network::{Description, softmax};
 use crate::onnx::Matrix;
 
 const BATCH: usize = 32;
@@ -20,6 +20,8 @@ const DROPOUT: f32 = 0.5;
 const EMBEDDING_PACE: f64 = 8.0;
 /// The share of each label that is spread over all types, so that a wrong label cannot pull without limit.
 const SMOOTHING: f32 = 0.02;
+/// The share of training in which no label is doubted.
+const TRUSTING: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
 pub struct Recipe {
@@ -41,6 +43,9 @@ pub struct Recipe {
     /// Adam's highest learning rate
     #[arg(long, default_value_t = Self::default().rate)]
     pub rate: f64,
+    /// A label is doubted, late in training, once the network gives it less than this chance
+    #[arg(long, default_value_t = Self::default().doubt, value_parser = share)]
+    pub doubt: f32,
     #[command(flatten)]
     pub noise: Noise,
     /// The same seed gives the same model
@@ -51,7 +56,7 @@ pub struct Recipe {
 impl Default for Recipe {
     fn default() -> Self {
         let (architecture, size, vectors, noise) = Default::default();
-        Self { architecture, size, vectors, epochs: 8, patience: 3, rate: 0.004, noise, seed: 1 }
+        Self { architecture, size, vectors, epochs: 8, patience: 3, rate: 0.004, doubt: 0.0, noise, seed: 1 }
     }
 }
 
@@ -90,7 +95,7 @@ pub fn train(data: &Dataset, recipe: &Recipe, start: Option<Model>, watch: &mut 
         for (index, batch) in batches.iter().enumerate() {
             let done = (curve.len() as f64 + index as f64 / batches.len() as f64) / recipe.epochs as f64;
             watch(done as f32, &curve)?;
-            loss += trainer.step(batch, recipe.rate * schedule(done))? / batches.len() as f32;
+            loss += trainer.step(batch, done)? / batches.len() as f32;
         }
         ensure!(loss.is_finite(), "training diverged; lower the learning rate");
         let answers = trainer.answer(&held_out)?;
@@ -136,7 +141,7 @@ struct Trainer<'a> {
 
 impl Trainer<'_> {
     /// Learns from one batch, and returns its loss.
-    fn step(&mut self, items: &[Item], rate: f64) -> Result<f32> {
+    fn step(&mut self, items: &[Item], done: f64) -> Result<f32> {
         let batch = Batch::new(items, &self.text, self.recipe.noise, &mut self.rng);
         let (embedding, weights) = (self.model.embedding()?, &self.model.weights);
         let tuned = self.recipe.vectors == Vectors::Tuned;
@@ -146,7 +151,12 @@ impl Trainer<'_> {
 
         let types = self.model.description.types.len();
         let mut wanted = Matrix { columns: types, values: vec![SMOOTHING / types as f32; items.len() * types] };
-        items.iter().enumerate().for_each(|(row, item)| wanted.row_mut(row)[item.target] += 1.0 - SMOOTHING);
+        // At first everything new looks wrong. Later, what still does against all that it has learnt is a slip.
+        let (doubt, given) = (if done < TRUSTING { 0.0 } else { self.recipe.doubt }, matrix(&scores)?);
+        for (row, item) in items.iter().enumerate() {
+            let chance = softmax(given.row(row), 1.0)[item.target].max(f32::MIN_POSITIVE);
+            wanted.row_mut(row)[item.target] += (1.0 - SMOOTHING) * chance / (chance + doubt);
+        }
         let loss = (log_softmax(scores, 1) * tensor(wanted)).sum() / -(BATCH as f32);
 
         let mut gradients = loss.backward();
@@ -154,6 +164,7 @@ impl Trainer<'_> {
             let gradient = batch.gradient(&matrix(&of_lines)?, embedding.rows());
             weights.get(Description::EMBEDDING)?.grad_replace(&mut gradients, tensor(gradient));
         }
+        let rate = self.recipe.rate * schedule(done);
         let rate = |name: &str| if name == Description::EMBEDDING { rate * EMBEDDING_PACE } else { rate };
         self.adam.step(&mut self.model.weights, gradients, rate);
         Ok(loss.try_into_scalar()?)
@@ -163,7 +174,7 @@ impl Trainer<'_> {
     fn answer(&self, items: &[Item]) -> Result<Answers> {
         let (embedding, weights) = (self.model.embedding()?, self.model.weights.frozen());
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.recipe.seed);
-        let mut answers = Answers::default();
+        let mut answers = Answers::doubting(self.recipe.doubt);
         for noise in [Noise::NONE].into_iter().chain(Some(self.recipe.noise).filter(|&noise| noise != Noise::NONE)) {
             for items in items.chunks(2 * BATCH) {
                 let batch = Batch::new(items, &self.text, noise, &mut rng);

@@ -1,45 +1,50 @@
 //! The review queue: the unlabelled events, grouped by pattern, so that one decision settles many.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use rustc_hash::FxHashMap;
 
 use super::{library, wordings};
 use crate::classify::DecidedBy;
 use crate::engine::api::{EventRow, Group, Handle, Query, Reason, Reply, Review};
 use crate::engine::{Call, Engine};
 use crate::event::{EventId, EventType};
+use crate::learn::{Syllabus, causes};
 
 const MOST_GROUPS: usize = 500;
+/// How much more a decision is worth where the verdict is in doubt than where only some wording is.
+const DOUBT: f32 = 2.0;
+/// And where it is about trips, and not routine switching.
+const TRIP: f32 = 30.0;
 /// By one decision. Each label's lines go into the journal while live alarms wait.
 const MOST_SETTLED: usize = 1000;
-
-fn is_open(row: &EventRow) -> bool {
-    row.handling.label().is_none() && row.handling.flag.is_none() && !row.provisional
-}
 
 /// The log is about single events, so those that it disputes are grouped apart from their pattern, by its word.
 type Likeness = (u64, Option<Option<EventType>>);
 
-/// Gives each open event, newest first. Returns how many others there are.
-fn each_open(engine: &Engine, mut give: impl FnMut(Likeness, EventRow)) -> Result<usize> {
-    let (mut logged, mut settled) = (library::logged(engine)?, 0);
+/// Gives each closed event, newest first, with its likeness unless it is settled.
+fn each_event(engine: &Engine, mut give: impl FnMut(Option<Likeness>, EventRow)) -> Result<()> {
+    let mut logged = library::logged(engine)?;
     engine.each_event(&Query { newest_first: true, ..Query::default() }, |row| {
-        match logged.remove(&row.id) {
-            logged if !is_open(&row) || logged.as_ref().is_some_and(|logged| logged.agreed) => {
-                settled += usize::from(!row.provisional);
-            }
-            logged => give((row.pattern, logged.map(|logged| logged.kind)), row),
+        let logged = logged.remove(&row.id);
+        let is_handled = row.handling.label().is_some() || row.handling.flag.is_some();
+        let is_settled = is_handled || logged.as_ref().is_some_and(|logged| logged.agreed);
+        if !row.provisional {
+            give((!is_settled).then(|| (row.pattern, logged.map(|logged| logged.kind))), row);
         }
         Ok(())
-    })?;
-    Ok(settled)
+    })
 }
 
 pub fn queue(engine: &Engine) -> Result<Review> {
-    let mut groups = FxHashMap::<Likeness, Group>::default();
-    let settled = each_open(engine, |likeness, row| {
+    let (mut groups, mut labelled, mut settled) = (BTreeMap::<Likeness, Group>::new(), BTreeMap::new(), 0);
+    each_event(engine, |likeness, row| {
+        let Some(likeness) = likeness else {
+            settled += 1;
+            labelled.entry(row.pattern).or_insert(row);
+            return;
+        };
         let reason = likeness.1.clone().map(Reason::DispatchLog).or_else(|| reason(&row));
         let new = || Group { example: row.clone(), events: 0, reason: None, unknown_wordings: Vec::new() };
         let group = groups.entry(likeness).or_insert_with(new);
@@ -48,22 +53,32 @@ pub fn queue(engine: &Engine) -> Result<Review> {
             (group.example, group.reason) = (row, reason);
         }
     })?;
-    let mut groups: Vec<Group> = groups.into_values().collect();
-    for group in &mut groups {
+    let ((wordings, names), mut syllabus) = (wordings::unknown(engine)?, Syllabus::default());
+    for row in labelled.values() {
+        syllabus.add_labelled(&causes(&engine.whole(row)?));
+    }
+    let (mut pressing, mut rest) = (Vec::new(), Vec::new());
+    for mut group in groups.into_values() {
         let event = engine.whole(&group.example)?;
-        group.unknown_wordings = event.unknown_wordings().into_iter().map(str::to_owned).collect();
+        let unknown: BTreeSet<&str> = event.unknown_wordings().into_iter().map(|wording| names.strip(wording)).collect();
+        group.unknown_wordings = unknown.into_iter().map(str::to_owned).collect();
+        let doubt = if group.reason.is_some() { DOUBT } else { 1.0 };
+        let urgency = doubt * if group.example.verdict.alerts || event.shows_trip() { TRIP } else { 1.0 };
         let is_strange = !group.unknown_wordings.is_empty() && group.example.verdict.decided_by != DecidedBy::Memory;
         if is_strange && matches!(group.reason, None | Some(Reason::LowConfidence)) {
             group.reason = Some(Reason::UnknownWording);
         }
+        if group.reason.is_some() {
+            syllabus.add_group(group.events, urgency, &causes(&event));
+            pressing.push(group);
+        } else {
+            rest.push(group);
+        }
     }
-    let open = groups.iter().map(|group| group.events).sum();
-    groups.sort_by_key(|group| {
-        let in_doubt = group.example.verdict.needs_review || matches!(group.reason, Some(Reason::DispatchLog(_)));
-        Reverse((in_doubt, group.reason.is_some(), group.events, group.example.cursor()))
-    });
-    groups.truncate(MOST_GROUPS);
-    Ok(Review { groups, wordings: wordings::unknown(engine)?, settled, open })
+    let open = pressing.iter().chain(&rest).map(|group| group.events).sum();
+    rest.sort_by_key(|group| Reverse((group.events, group.example.cursor())));
+    let groups = syllabus.order().map(|place| pressing[place].clone()).chain(rest).take(MOST_GROUPS).collect();
+    Ok(Review { groups, wordings, settled, open })
 }
 
 fn reason(EventRow { verdict, .. }: &EventRow) -> Option<Reason> {
@@ -78,7 +93,7 @@ pub fn settle(engine: &Engine, call: &mut Call, like: EventId, kind: EventType) 
     let example = engine.event_row(like)?.with_context(|| format!("there is no event {like}"))?;
     let disputed = library::logged(engine)?.remove(&example.id).filter(|logged| !logged.agreed);
     let (wanted, mut ids) = ((example.pattern, disputed.map(|logged| logged.kind)), vec![example.id]);
-    each_open(engine, |likeness, row| ids.extend((likeness == wanted && row.id != example.id).then_some(row.id)))?;
+    each_event(engine, |likeness, row| ids.extend((likeness.as_ref() == Some(&wanted) && row.id != example.id).then_some(row.id)))?;
     ids.truncate(MOST_SETTLED);
     // One key must not clear trips that nobody has looked at.
     let silences = !kind.is_fault() && kind != EventType::Unknown && example.verdict.alerts;

@@ -10,6 +10,7 @@ use super::{Act, act_key, put_in_force, save};
 use crate::alarm::{Alarm, Point, Role};
 use crate::engine::api::{ActId, Reply, Stamp, Wording};
 use crate::engine::{Call, Engine};
+use crate::learn::Names;
 use crate::store::{Batch, Held, Key, Table};
 
 /// The commonest in each batch of lines are counted, so that a log of free text cannot fill the index.
@@ -38,18 +39,29 @@ pub fn on_alarms(alarms: &[Alarm], batch: &mut Batch) -> Result<()> {
     Ok(())
 }
 
-/// Those that are still unknown, the most frequent first.
-pub fn unknown(engine: &Engine) -> Result<Vec<Wording>> {
+/// Those that are still unknown, the most frequent first, and the names that were taken off their fronts.
+pub fn unknown(engine: &Engine) -> Result<(Vec<Wording>, Names)> {
     let lexicon = engine.lexicon()?;
-    let mut all: Vec<Wording> = engine.store.scan(&UNKNOWN, []).map(|row| Ok(row?.1)).collect::<Result<_>>()?;
-    all.sort_by_key(|wording| Reverse(wording.lines));
-    let is_unknown = |known: &Wording| lexicon.point("", &known.text, &known.status).signal.partly_unknown;
-    Ok(all.into_iter().filter(is_unknown).take(MOST_LISTED).collect())
+    let all: Vec<Wording> = engine.store.scan(&UNKNOWN, []).map(|row| Ok(row?.1)).collect::<Result<_>>()?;
+    let names = Names::among(all.iter().map(|known| known.wording.as_str()));
+    let mut merged = BTreeMap::<String, Wording>::new();
+    for known in all {
+        let (signal, bare) = (lexicon.point("", &known.text, &known.status).signal, names.strip(&known.wording));
+        // Where all but the name is known, there is nothing to ask.
+        if signal.role == Role::Unknown || signal.partly_unknown && bare == known.wording {
+            let first = || Wording { wording: bare.to_owned(), lines: 0, role: signal.role, ..known.clone() };
+            merged.entry(bare.to_owned()).or_insert_with(first).lines += known.lines;
+        }
+    }
+    let mut merged: Vec<Wording> = merged.into_values().collect();
+    merged.sort_by_key(|known| Reverse(known.lines));
+    merged.truncate(MOST_LISTED);
+    Ok((merged, names))
 }
 
 /// `words` is a wording as it is listed, or the text of a line that has it.
 pub fn explain(engine: &Engine, call: &mut Call, words: &str, role: Role, wait: bool) -> Result<Reply> {
-    let is_listed = engine.store.get(&UNKNOWN, Key::new().text(words))?.is_some();
+    let is_listed = engine.store.scan(&UNKNOWN, []).flatten().any(|(_, known)| known.wording.ends_with(words));
     let wording = if is_listed { words.to_owned() } else { engine.lexicon()?.point("", words, "").signal.wording };
     if wording.is_empty() || words.len() > crate::alarm::LONGEST_ALARM_BYTES {
         bail!("expected a signal's wording, as `gridtail review --wordings` lists them");

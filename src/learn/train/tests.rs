@@ -2,7 +2,7 @@ use clap::ValueEnum;
 use rand::RngExt;
 
 use super::*;
-use crate::classify::network::{Network, softmax};
+use crate::classify::network::Network;
 use crate::event::EventType;
 
 fn bags(event: &str) -> Vec<Vec<String>> {
