@@ -71,7 +71,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn tables(headline: &str, Evaluation { network, .. }: &Evaluation, phrases: &Phrases) -> String {
     let [scores, matrix] =
-        [network.score_table(phrases), network.matrix(phrases)].map(|rows| columns(&rows).join("\n"));
+        [columns(&network.score_table(phrases)), network.matrix(phrases)].map(|lines| lines.join("\n"));
     format!("{headline}\n\n{}\n{scores}\n\n{}\n{matrix}", phrases.get("model.scores"), phrases.get("model.confusion"))
 }
 

@@ -24,7 +24,9 @@ impl Names {
         for (name, ending) in alone.iter().flat_map(|wording| cuts(wording)) {
             *endings.entry(name).or_default() += usize::from(alone.contains(ending));
         }
-        Self(endings.into_iter().filter(|&(_, count)| count >= LEAST_ENDINGS).map(|(name, _)| name.to_owned()).collect())
+        Self(
+            endings.into_iter().filter(|&(_, count)| count >= LEAST_ENDINGS).map(|(name, _)| name.to_owned()).collect(),
+        )
     }
 
     /// The wording without its name. A lesson on that holds whatever is in front.

@@ -74,15 +74,27 @@ impl Confusion {
     }
 
     /// Types are numbered, and named at the end of their rows, where a narrow screen can best spare them.
-    pub fn matrix(&self, phrases: &Phrases) -> Vec<Vec<String>> {
+    pub fn matrix(&self, phrases: &Phrases) -> Vec<String> {
         let types: Vec<EventType> = self.scores().into_iter().map(|score| score.kind).collect();
-        let rows = types.iter().zip(1..).map(|(kind, number): (_, usize)| {
-            let counts = types.iter().map(|other| self.count(|truth, given| truth == kind && given == other));
-            let counts = counts.map(|count| if count == 0 { ".".to_owned() } else { count.to_string() });
-            [number.to_string()].into_iter().chain(counts).chain([kind.name(phrases).to_owned()]).collect()
+        let cell = |row: usize, column: usize| match (row.checked_sub(1), column.checked_sub(1)) {
+            (None, None) => String::new(),
+            (None, _) | (_, None) => row.max(column).to_string(),
+            (Some(row), Some(column)) => {
+                match self.count(|truth, given| (truth, given) == (&types[row], &types[column])) {
+                    0 => ".".to_owned(),
+                    count => count.to_string(),
+                }
+            }
+        };
+        let places = || 0..=types.len();
+        let widths: Vec<usize> =
+            places().map(|column| places().map(|row| cell(row, column).len()).fold(2, usize::max)).collect();
+        let names = [""].into_iter().chain(types.iter().map(|kind| kind.name(phrases)));
+        let lines = names.enumerate().map(|(row, name)| {
+            let cells = widths.iter().enumerate().map(|(column, &width)| format!("{:>width$} ", cell(row, column)));
+            (cells.collect::<String>() + name).trim_end().to_owned()
         });
-        let heading = [String::new()].into_iter().chain((1..=types.len()).map(|number| number.to_string()));
-        [heading.collect()].into_iter().chain(rows).collect()
+        lines.collect()
     }
 
     pub fn score(&self, kind: &EventType) -> TypeScore {

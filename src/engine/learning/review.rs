@@ -60,7 +60,8 @@ pub fn queue(engine: &Engine) -> Result<Review> {
     let (mut pressing, mut rest) = (Vec::new(), Vec::new());
     for mut group in groups.into_values() {
         let event = engine.whole(&group.example)?;
-        let unknown: BTreeSet<&str> = event.unknown_wordings().into_iter().map(|wording| names.strip(wording)).collect();
+        let unknown: BTreeSet<&str> =
+            event.unknown_wordings().into_iter().map(|wording| names.strip(wording)).collect();
         group.unknown_wordings = unknown.into_iter().map(str::to_owned).collect();
         let doubt = if group.reason.is_some() { DOUBT } else { 1.0 };
         let urgency = doubt * if group.example.verdict.alerts || event.shows_trip() { TRIP } else { 1.0 };
@@ -93,7 +94,9 @@ pub fn settle(engine: &Engine, call: &mut Call, like: EventId, kind: EventType) 
     let example = engine.event_row(like)?.with_context(|| format!("there is no event {like}"))?;
     let disputed = library::logged(engine)?.remove(&example.id).filter(|logged| !logged.agreed);
     let (wanted, mut ids) = ((example.pattern, disputed.map(|logged| logged.kind)), vec![example.id]);
-    each_event(engine, |likeness, row| ids.extend((likeness.as_ref() == Some(&wanted) && row.id != example.id).then_some(row.id)))?;
+    each_event(engine, |likeness, row| {
+        ids.extend((likeness.as_ref() == Some(&wanted) && row.id != example.id).then_some(row.id))
+    })?;
     ids.truncate(MOST_SETTLED);
     // One key must not clear trips that nobody has looked at.
     let silences = !kind.is_fault() && kind != EventType::Unknown && example.verdict.alerts;

@@ -68,16 +68,16 @@ fn page(screen: &ModelScreen, page: Page, area: Rect, canvas: &mut Canvas) {
     let title = ["model.scores", "model.confusion", "model.training"][page as usize];
     let inside = canvas.panel(area, phrases.get(title), false);
     let wrapped = |words: Vec<String>| words.into_iter().flat_map(|line| text::wrap(&Line::raw(line), inside.width));
-    let table = |rows: Vec<Vec<String>>| {
+    let table = |rows: Vec<String>| {
         let look = |index| if index == 0 { style::FAINT } else { style::PLAIN };
-        columns(&rows).into_iter().enumerate().map(move |(index, line)| Line::styled(line, look(index)))
+        rows.into_iter().enumerate().map(move |(index, line)| Line::styled(line, look(index)))
     };
     let report = screen.version().and_then(|one| one.report.as_ref());
     let trial = report.map(|report| report.describe(phrases)).unwrap_or_default();
     let lines: Vec<Line> = match (page, screen.score()) {
-        (Page::Scores, Some(score)) => {
-            wrapped(vec![score.headline(phrases)]).chain(table(score.evaluation.network.score_table(phrases))).collect()
-        }
+        (Page::Scores, Some(score)) => wrapped(vec![score.headline(phrases)])
+            .chain(table(columns(&score.evaluation.network.score_table(phrases))))
+            .collect(),
         (Page::Confusion, Some(score)) => table(score.evaluation.network.matrix(phrases)).collect(),
         (Page::Training, Some(score)) => wrapped([trial, curve(score, phrases)].concat()).collect(),
         (_, None) if !trial.is_empty() => wrapped(trial).collect(),

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::draw::{Canvas, Cursor};
 use super::keys::{Action, Scope, Screen};
 use super::pane::{Context, Input, Pane, PaneId};
-use crate::engine::api::{EventDetail, Group, Learn, Learned, Reply, Request, Review, Wording};
+use crate::engine::api::{EventDetail, Group, Learn, Learned, Reply, Request, Review, Update, Wording};
 use crate::event::{EventId, EventType};
 use crate::learn::Sample;
 
@@ -41,8 +41,8 @@ pub struct ReviewScreen {
     /// The examples of groups whose decision is not saved yet. They are out of the list, so the next key is for the next.
     deciding: Vec<EventId>,
     decisions: usize,
-    /// How many events and labels the engine had when it was last asked.
-    asked_at: (u64, u64),
+    /// How many labels the engine had when it was last asked. None once an event has changed since.
+    asked_at: Option<u64>,
 }
 
 impl ReviewScreen {
@@ -67,7 +67,7 @@ impl ReviewScreen {
     }
 
     fn refresh(&mut self, cx: &mut Context) {
-        self.asked_at = (cx.watch.status.events, cx.watch.status.labels);
+        self.asked_at = Some(cx.watch.status.labels);
         cx.ask("review", Request::Learn(Learn::Review));
         if self.tab == Tab::Library {
             cx.ask("library", Request::Learn(Learn::Library));
@@ -186,9 +186,10 @@ impl Pane for ReviewScreen {
     fn update(&mut self, input: Input, cx: &mut Context) {
         match input {
             Input::Shown => return self.refresh(cx),
-            Input::Tick if self.asked_at != (cx.watch.status.events, cx.watch.status.labels) => {
+            Input::Tick if self.asked_at != Some(cx.watch.status.labels) => {
                 return self.refresh(cx);
             }
+            Input::Update(Update::Events { .. }) => return self.asked_at = None,
             Input::Action(action) => self.act(action, cx),
             Input::Click("tabs", Some(tab)) => self.turn_to(tab, cx),
             Input::Click("rows", Some(row)) => self.cursors[self.tab as usize].index = row,

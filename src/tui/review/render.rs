@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::{ReviewScreen, TABS, Tab};
-use crate::alarm::Role;
+use crate::alarm::{Role, State};
 use crate::engine::api::{AlarmRow, Group, Reason};
 use crate::event::EventType;
 use crate::learn::{Labeller, Sample};
@@ -38,10 +38,10 @@ pub fn screen(screen: &ReviewScreen, mut area: Rect, canvas: &mut Canvas) {
     };
     match screen.tab {
         Tab::Queue => {
-            list(screen, &[Number, Text, Text, Fill], area, canvas, |row| {
+            list(screen, &[Number, Text, Fit, Fill], area, canvas, |row| {
                 let Group { example, events, reason, .. } = &screen.groups()[row];
                 let why = reason.as_ref().map_or("", |reason| phrases.get(reason.phrase()));
-                let kind = example.verdict.kind.name(phrases).to_owned();
+                let kind = event::type_name(&example.verdict.kind, area.width, phrases).to_owned();
                 let cells = [
                     events.to_string().into(),
                     Line::styled(why, style::WARNING),
@@ -56,7 +56,8 @@ pub fn screen(screen: &ReviewScreen, mut area: Rect, canvas: &mut Canvas) {
             });
             if let Some(group) = screen.group() {
                 let loaded = screen.example.as_ref().filter(|detail| detail.row.id == group.example.id);
-                let lines = loaded.into_iter().flat_map(|detail| &detail.alarms).map(alarm_line);
+                let lines = loaded.into_iter().flat_map(|detail| &detail.alarms);
+                let lines = lines.filter(|alarm| alarm.state != State::Off).map(alarm_line);
                 details(event::title(&group.example), opinions(group, phrases), lines.collect(), detail, canvas);
             }
         }
@@ -66,9 +67,9 @@ pub fn screen(screen: &ReviewScreen, mut area: Rect, canvas: &mut Canvas) {
             Row::new([known.lines.to_string(), known.wording.clone(), known.role.name(phrases).to_owned(), example])
         }),
         Tab::Library => {
-            list(screen, &[Fit, Text, Fill, Text], area, canvas, |row| {
+            list(screen, &[Fit, Fill, Fit, Text], area, canvas, |row| {
                 let sample = &screen.library[row].1;
-                let kind = sample.kind.name(phrases).to_owned();
+                let kind = event::type_name(&sample.kind, area.width, phrases).to_owned();
                 Row::new([text::when(sample.time(), now), place(sample), kind, labeller(sample, phrases).to_owned()])
             });
             if let Some((id, sample)) = screen.at(Tab::Library, &screen.library) {

@@ -136,6 +136,7 @@ impl City {
             Request::StillOut => Reply::StillOut(self.still_out.clone()),
             Request::Handle { .. } => Reply::Saved { act: acts, events: Vec::new() },
             Request::Undo(act) => Reply::Undone { act: (*act)?, what: "deed.verified".into() },
+            Request::Learn(request) => return super::learning::answer(self, request, acts),
             Request::Graph(request) => return super::grid::answer(request, acts),
             _ => return None,
         })

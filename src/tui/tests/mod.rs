@@ -3,6 +3,7 @@
 mod behaviour;
 mod city;
 mod grid;
+mod learning;
 mod screens;
 
 use ratatui::layout::Rect;

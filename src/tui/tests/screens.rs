@@ -12,7 +12,7 @@ use crate::text::Lang;
 use crate::tui::state::Message;
 
 /// Each screen and pop-up, and the keys that reach it.
-const VIEWS: [(&str, &str); 16] = [
+const VIEWS: [(&str, &str); 22] = [
     ("monitor", ""),
     ("stream", "tab up / 滨 河"),
     ("event", "enter"),
@@ -26,6 +26,12 @@ const VIEWS: [(&str, &str); 16] = [
     ("station", "4 down enter"),
     ("equipment", "4 / b h x enter G"),
     ("weak-points", "4 w"),
+    ("review", "2"),
+    ("wordings", "2 tab"),
+    ("library", "2 tab tab"),
+    ("model", "5"),
+    ("confusion", "5 tab"),
+    ("training", "5 tab tab"),
     ("health", "6"),
     ("still-out", "7"),
     ("help", "?"),
@@ -33,7 +39,7 @@ const VIEWS: [(&str, &str); 16] = [
 
 /// Every view, and the screens that have no snapshot here.
 fn every_view(lang: Lang) -> impl Iterator<Item = Rig> {
-    let keys = VIEWS.map(|(_, keys)| keys).into_iter().chain(["2", "4", "5", ":", "@", "enter tab"]);
+    let keys = VIEWS.map(|(_, keys)| keys).into_iter().chain(["4", ":", "@", "enter tab"]);
     keys.map(move |keys| {
         let mut rig = Rig::new(lang, City::stormy());
         rig.press(keys);
@@ -48,7 +54,10 @@ fn screens_in_both_languages() {
         let small: String = VIEWS.map(|(name, keys)| format!("== {name}\n{}", shot(keys, 80, 24))).concat();
         let empty = Rig::new(lang, City::default()).text(80, 24);
         insta::assert_snapshot!(format!("80x24-{code}"), format!("{small}== empty\n{empty}"));
-        insta::assert_snapshot!(format!("160x40-{code}"), ["", "3", "6", "7"].map(|keys| shot(keys, 160, 40)).concat());
+        insta::assert_snapshot!(
+            format!("160x40-{code}"),
+            ["", "2", "3", "5", "6", "7"].map(|keys| shot(keys, 160, 40)).concat()
+        );
     }
 }
 

@@ -3,6 +3,7 @@ use gridtail::engine::api::Request;
 
 use super::{column, labels, strange_trip};
 use crate::engine::{at, count, fault, imported, setup, text};
+use crate::terminal::Terminal;
 
 #[test]
 fn one_decision_settles_a_pattern_decides_the_next_and_is_undone_as_one() {
@@ -39,6 +40,8 @@ fn a_taught_opening_makes_events_of_stored_lines_and_reaches_classify() {
 
     site.run(&["teach", "闸口脱开", "breaker"]);
     site.run(&["teach", "10kV云湖线301甲卫出手", "overcurrent"]);
+    site.write("named.log", format!("{} 城东变 10kV滨河线124子屏甲卫出手 动作\n", at(0)) + &moved(0));
+    assert_eq!(column(&site.json(&["classify", "named.log"]), "type"), ["line-no-reclose"], "whatever is in front");
     let types = ["switching", "switching", "line-no-reclose"];
     assert_eq!(column(&site.json(&["events"]), "type"), types);
     assert_eq!(column(&site.json(&["classify", "a.log"]), "type"), types);
@@ -46,4 +49,15 @@ fn a_taught_opening_makes_events_of_stored_lines_and_reaches_classify() {
 
     site.run(&["teach", "闸口脱开", "unknown"]);
     assert_eq!(count(&site, "events"), 1);
+}
+
+#[test]
+fn on_the_screen_a_lesson_regroups_and_one_key_settles_the_group() {
+    let site = imported(&[strange_trip(0, "城东变", "滨河线124"), strange_trip(3600, "北郊变", "云湖线301")].concat());
+    let mut console = Terminal::open(&site.command(&[]), 80, 24);
+    console.shows("Review").send("2").shows("0 of 2 settled").shows("unknown wording");
+    console.send("t").shows("means").send("4").shows("Rules: line fault, no reclose");
+    console.send("v").shows("2 of 2 settled");
+    assert_eq!(column(&labels(&site), "type"), ["line-no-reclose"; 2]);
+    console.send("u").shows("0 of 2 settled").send("5").shows("active").shows("Precision");
 }
