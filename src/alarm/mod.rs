@@ -19,6 +19,7 @@ mod tag;
 #[cfg(test)]
 mod tests;
 mod time;
+mod words;
 
 use std::sync::Arc;
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::network::Network;
 use super::tokens::{placed_tokens, tokens};
 use super::{DecidedBy, Memory, Verdict};
+use crate::alarm::Role;
 use crate::assets::Assets;
 use crate::event::{Event, EventType, Rules};
 use crate::text::Segmenter;
@@ -152,7 +153,17 @@ impl Classifier {
         let Some(output) = network.types().iter().position(|known| known == kind) else { return Ok(weights) };
         let lines = placed_tokens(event, segmenter);
         let log_odds = |left_out: Option<usize>| -> Result<f32> {
-            let meaning = |at: usize| (&event.alarms[at].signal().wording, event.alarms[at].signal().state);
+            // Protections stand in for one another, so leaving out one alone would change nothing.
+            let meaning = |at: usize| {
+                let signal = event.alarms[at].signal();
+                let is_alike =
+                    signal.is_trip() && !matches!(signal.role, Role::Accelerated | Role::Gas | Role::TapChangerGas);
+                (
+                    if is_alike { Role::Protection } else { signal.role },
+                    signal.state,
+                    Some(&signal.wording).filter(|_| signal.role == Role::Unknown),
+                )
+            };
             let kept = lines.iter().filter(|(at, _)| Some(meaning(*at)) != left_out.map(meaning));
             let shares = network.probabilities(&kept.map(|(_, bag)| bag.clone()).collect::<Vec<_>>())?;
             let others: f32 = shares.iter().enumerate().filter(|(at, _)| *at != output).map(|(_, share)| share).sum();

@@ -132,6 +132,10 @@ fn starts(lines: &[Alarm], places: &[usize], bay: &Bay, window: i64) -> Vec<(usi
                     () if is_trial.is_some() && episode.opened.is_some() => {
                         is_trial.map(|close| close.min(lead_in(2000)))
                     }
+                    // Relays that name no bay may be any bay's.
+                    () if bay.is_empty() && episode.opened.is_none() && signal.is_trip() && since(previous) > 2000 => {
+                        Some(index)
+                    }
                     () if has_settled => Some(lead_in(TOGETHER_MS)),
                     // The opening may be stamped just ahead of its protection.
                     () if ends_chatter && closed.is_none() && since(previous) <= TOGETHER_MS => Some(previous),
