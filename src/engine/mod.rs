@@ -27,6 +27,7 @@ mod paging;
 mod plans;
 mod recovery;
 mod report;
+mod resident;
 mod search;
 mod serve;
 mod shelves;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::api::{Query, Update};
 use super::events::line_key;
-use super::{Engine, areas, now_ms};
+use super::{Engine, areas, now_ms, resident};
 use crate::alarm::{DAY_MS, HOUR_MS};
 use crate::store::{Block, Held};
 
@@ -35,6 +35,7 @@ pub fn start(engine: &Arc<Engine>, stop: Receiver<()>) -> Result<()> {
     let (weak, stop_too, mut told) = (Arc::downgrade(engine), stop.clone(), None);
     std::thread::Builder::new().name("clock".into()).spawn(move || {
         every_tick(&weak, &stop_too, |engine| {
+            resident::set_working(!engine.jobs.list().is_empty());
             let status = engine.status()?;
             if told.replace(status.clone()).as_ref() != Some(&status) {
                 engine.publish(Update::Status(status));

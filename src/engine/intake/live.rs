@@ -87,8 +87,6 @@ impl Engine {
                     .map(|row| row.map(|(key, bytes)| (Key::last_number(&key), bytes)));
                 let (engine, (stop, stopped)) = (Arc::downgrade(self), bounded(0));
                 let lexicon = self.lexicon()?;
-                // Huge pages would add a third to what an engine keeps resident for months.
-                nix::sys::prctl::set_thp_disable(true).ok();
                 let tail = Tail::new(lexicon.clone(), saved.collect::<Result<Vec<_>>>()?)?
                     .leaving_out(self.folder().to_owned());
                 let follower = tail.spawn(move |batch| deliver(&engine, batch, &lexicon))?;

@@ -10,13 +10,14 @@ use super::client::greet;
 use super::host::Host;
 use super::watch::{absolute, ask_to_follow};
 use super::wire::Role;
-use crate::engine::Setup;
+use crate::engine::{Setup, resident};
 use crate::store::Folder;
 
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// Runs until `stop` is set. `say` gets what belongs in the service's log, each thing once.
 pub fn run_service(setup: &Setup, paths: &[PathBuf], stop: &AtomicBool, say: &mut dyn FnMut(&str)) -> Result<()> {
+    resident::keep_little();
     let (folder, paths) = (Folder::new(&setup.data_dir), absolute(paths)?);
     let (name, mut said, mut has_run) = (folder.path().display(), String::new(), false);
     let mut tell = |news: String| {

@@ -10,8 +10,8 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use super::Client;
 use super::client::Dialler;
 use super::wire::{Answer, Ask, Frame, Role};
-use crate::engine::Setup;
 use crate::engine::api::{Link, Request, Update};
+use crate::engine::{Setup, resident};
 use crate::store::Held;
 
 const QUEUE: usize = 64;
@@ -24,6 +24,7 @@ pub(super) fn absolute(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 impl Client {
     /// Has the configured sources followed, and those paths. The first update is an [`Update::Link`].
     pub fn console(setup: Setup, follow: Vec<PathBuf>) -> Result<(Self, Receiver<Update>)> {
+        resident::keep_little();
         let client = Self::new(setup, Role::Console)?;
         let (dialler, (updates, heard)) = (client.dialler().clone(), bounded(QUEUE));
         ensure!(

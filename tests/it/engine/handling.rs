@@ -110,6 +110,7 @@ fn a_correction_decides_the_next_like_event_until_it_is_undone() {
 fn what_was_said_of_a_bare_opening_does_not_hide_the_trip_that_it_turns_out_to_be() {
     let (site, log) = (Site::new(), fault(0, "城东变", "滨河线124"));
     let (opening, rest): (String, String) = log.split_inclusive('\n').partition(|line| line.contains("分闸"));
+    site.configure(&format!("[hook]\non_event = 'touch {}'", site.path("paged").display()));
     let _service = serve(&site, &["a.log"]);
     let client = Client::connect(setup(&site)).unwrap();
     site.append("a.log", opening);
@@ -120,6 +121,7 @@ fn what_was_said_of_a_bare_opening_does_not_hide_the_trip_that_it_turns_out_to_b
     wait_for("the protection", || rows(&client)[0].lines == 4);
     let [row] = &rows(&client)[..] else { panic!() };
     assert!(row.is_new() && row.verdict.needs_review && row.handling.labels.len() == 1, "{row:?}");
+    wait_for("the page", || site.path("paged").exists());
 }
 
 #[test]
