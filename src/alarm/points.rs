@@ -4,18 +4,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Point, Why};
 
-/// A city has some hundred thousand points. Twice this many can be held, at about 500 bytes each.
-const GENERATION: usize = 114_000;
+/// A city has some hundred thousand points, of about 500 bytes each.
+const MOST_POINTS: usize = 135_000;
 
+/// Keyed by hash alone, to keep the table in the processor's cache. Ten million new texts collide once in ten million logs.
 #[derive(Default)]
 pub struct Points {
-    recent: FxHashMap<u128, Arc<Point>>,
-    /// What `recent` held when it was last full.
-    older: FxHashMap<u128, Arc<Point>>,
+    known: FxHashMap<u64, Arc<Point>>,
+    /// Which eighth of the keys is forgotten next. Forgetting all would have the whole city understood again.
+    turn: u64,
     key: Vec<u8>,
 }
 
@@ -29,7 +30,7 @@ impl Points {
         let [station, content, status] = fields;
         let value = reading(content);
         let key = if value.is_none() && station.is_empty() && status.is_empty() {
-            xxh3_128(content.as_bytes())
+            xxh3_64(content.as_bytes())
         } else {
             let blank = value.clone().unwrap_or_default();
             self.key.clear();
@@ -37,28 +38,15 @@ impl Points {
                 self.key.extend_from_slice(part.as_bytes());
                 self.key.push(0xff);
             }
-            xxh3_128(&self.key)
+            xxh3_64(&self.key)
         };
-        let known = match self.recent.get(&key) {
-            Some(point) => point,
-            None => {
-                let point = match self.older.remove(&key) {
-                    Some(point) => point,
-                    None => {
-                        let point = Arc::new(understand()?);
-                        // A reading that did not end up in the text cannot be swapped there.
-                        let in_text = reading(&point.text).map(|span| &point.text[span]);
-                        if value.is_some() && in_text != value.clone().map(|span| &content[span]) {
-                            return Ok(point);
-                        }
-                        point
-                    }
-                };
-                if self.recent.len() >= GENERATION {
-                    self.older = std::mem::take(&mut self.recent);
-                }
-                self.recent.entry(key).or_insert(point)
+        let Some(known) = self.known.get(&key) else {
+            let point = Arc::new(understand()?);
+            // A reading that did not end up in the text cannot be swapped there.
+            if value.is_none_or(|span| reading(&point.text).is_some_and(|own| point.text[own] == content[span])) {
+                self.remember(key, point.clone());
             }
+            return Ok(point);
         };
         let Some((new, old)) = value.and_then(|new| Some((new, reading(&known.text)?))) else {
             return Ok(known.clone());
@@ -66,6 +54,14 @@ impl Points {
         let mut point = Point::clone(known);
         point.text.replace_range(old, &content[new]);
         Ok(Arc::new(point))
+    }
+
+    fn remember(&mut self, key: u64, point: Arc<Point>) {
+        if self.known.len() >= MOST_POINTS {
+            self.turn = (self.turn + 1) % 8;
+            self.known.retain(|key, _| key >> 61 != self.turn);
+        }
+        self.known.insert(key, point);
     }
 }
 

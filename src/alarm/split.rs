@@ -10,6 +10,9 @@ use crate::text::fold_name;
 /// What may stand beside the state in a status: `SOE 由合到分`, `A相分闸(检修)`.
 const BESIDE_STATE: Tags = Tags::of(&[Tag::Source, Tag::Test, Tag::Phase, Tag::Accident, Tag::Command, Tag::Position]);
 
+/// In bytes: `(全数据判定)`. A longer cell is text, and not worth scanning to find that out.
+const LONGEST_SOURCE: usize = 21;
+
 /// `content` is the line without its time. A station or status that is not empty is already known.
 pub fn point(lexicon: &Lexicon, station: &str, content: &str, status: &str) -> Point {
     let (mut cells, is_spaced) = cells(content, !station.is_empty() && !status.is_empty());
@@ -49,7 +52,9 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
     if is_text {
         return (content.split_whitespace().collect(), true);
     }
-    let inner = |mark: &str| content.matches(mark).count();
+    // Most lines have none of a mark, and its first byte says so sooner than a search does.
+    let may_have = |mark: &str| memchr::memchr(mark.as_bytes()[0], content.as_bytes()).is_some();
+    let inner = |mark: &str| if may_have(mark) { content.matches(mark).take(2).count() } else { 0 };
     let mark =
         ["\t", "|", ";", ",", "，", "]["].into_iter().find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
     let mark = mark.or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2));
@@ -93,7 +98,8 @@ fn take_status(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> Str
     let found = candidates.find(|(_, cell)| *cell == Cell::State || is_spaced && *cell == Cell::Text);
     let start = match found {
         Some((at, Cell::State)) => {
-            let is_source = |cell: &str| lexicon.scan(cell).tags() == Tags::of(&[Tag::Source]);
+            let is_source =
+                |cell: &str| cell.len() <= LONGEST_SOURCE && lexicon.scan(cell).tags() == Tags::of(&[Tag::Source]);
             at - usize::from(at > 1 && is_source(cells[at - 1]))
         }
         _ if cells.len() >= 3 && (!is_spaced || judge(cells[cells.len() - 1]) == Cell::Unknown) => cells.len() - 1,

@@ -88,8 +88,12 @@ impl Cursor<'_> {
         self.digits(2).map(|(value, _)| value)
     }
 
+    #[inline]
     fn month_name(&mut self) -> Option<u32> {
         let length = self.rest.iter().take(10).take_while(|b| b.is_ascii_alphabetic()).count();
+        if length == 0 {
+            return None;
+        }
         let month: chrono::Month = str::from_utf8(&self.rest[..length]).ok()?.parse().ok()?;
         self.rest = &self.rest[length..];
         Some(month.number_from_month())

@@ -45,7 +45,9 @@ pub fn is_english_ending(word: &str) -> bool {
 pub fn chinese_name_end(text: &str) -> Option<usize> {
     let starts = text.char_indices().skip(1).take(24).map(|(at, _)| at);
     let mut ends = starts.filter_map(|at| {
-        let ending = ENDINGS.iter().chain(&OTHER_ENDINGS).filter(|ending| text[at..].starts_with(**ending));
+        let rest = &text.as_bytes()[at..];
+        let is_here = |ending: &&&str| rest.get(2) == ending.as_bytes().get(2) && rest.starts_with(ending.as_bytes());
+        let ending = ENDINGS.iter().chain(&OTHER_ENDINGS).filter(is_here);
         Some(at + ending.map(|ending| ending.len()).max()?)
     });
     let mut end = ends.next()?;

@@ -14,9 +14,9 @@ use super::play::{Episode, Truth, background};
 use super::schedule::Schedule;
 use super::settings::{Mix, Settings};
 use super::site::{Dialect, Name, Site};
+use crate::alarm::DAY_MS;
 use crate::event::EventType;
 
-const DAY_MS: f64 = 86_400_000.0;
 /// An episode is planned this long before its time, since its first lines can come earlier.
 const LEAD_MS: i64 = 10_000;
 const STORM_FAULTS: u32 = 20;
@@ -114,7 +114,7 @@ impl Simulation {
         let sources = [Source::Fault, Source::Routine, Source::Chatter, Source::Background];
         let source = sources.into_iter().min_by(|&a, &b| self.due[a as usize].total_cmp(&self.due[b as usize]))?;
         let Settings { start, days, faults, lines, .. } = self.settings;
-        let is_over = days.is_some_and(|days| self.due[source as usize] >= millis(start) as f64 + days * DAY_MS)
+        let is_over = days.is_some_and(|days| self.due[source as usize] >= millis(start) as f64 + days * DAY_MS as f64)
             || faults.is_some_and(|faults| self.faults >= faults)
             || lines.is_some_and(|lines| self.planned >= lines);
         (!is_over).then_some(source)
@@ -122,7 +122,7 @@ impl Simulation {
 
     fn rearm(&mut self, source: Source) {
         let Settings { routine, background, noise, .. } = self.settings;
-        let per_fault = DAY_MS / self.settings.faults_per_day;
+        let per_fault = DAY_MS as f64 / self.settings.faults_per_day;
         let mean = match source {
             Source::Fault if self.storm_left > 0 => STORM_GAP_MS.min(per_fault),
             Source::Fault => per_fault / (1.0 - noise.storms),

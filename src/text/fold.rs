@@ -12,7 +12,8 @@ pub fn fold(text: &str) -> String {
 /// A name as a key: folded, with no spaces or punctuation, and 断路器 as 开关.
 pub fn fold_name(name: &str) -> String {
     let mut key = fold(name);
-    key.retain(|c| c.is_alphanumeric() || c == '#');
+    // The first test spares most characters a search of Unicode's tables.
+    key.retain(|c| matches!(c, '\u{4e00}'..='\u{9fff}' | '#') || c.is_alphanumeric());
     if key.contains("断路器") { key.replace("断路器", "开关") } else { key }
 }
 
@@ -28,17 +29,18 @@ pub fn fold_into(text: &str, mut emit: impl FnMut(char, usize)) {
         i = match c {
             'a'..='z' => {
                 let end = run(i, |c| c.is_ascii_lowercase());
-                let word: String = chars[i..end].iter().take(5).map(|&(c, _)| c).collect();
-                match word.as_str() {
-                    "i" => put("1"),
-                    "ii" => put("2"),
-                    "iii" => put("3"),
-                    "iv" => put("4"),
-                    "tv" => put("pt"),
-                    "ta" => put("ct"),
-                    "kvi" | "kvii" => {
-                        put("kv ");
-                        emit(if word == "kvi" { '1' } else { '2' }, chars[i + 2].1);
+                let word: [u8; 5] = std::array::from_fn(|k| at(i + k) as u8);
+                match &word[..word.len().min(end - i)] {
+                    b"i" => put("1"),
+                    b"ii" => put("2"),
+                    b"iii" => put("3"),
+                    b"iv" => put("4"),
+                    b"tv" => put("pt"),
+                    b"ta" => put("ct"),
+                    b"kvi" | b"kvii" => {
+                        put("kv");
+                        let section = if end - i == 3 { '1' } else { '2' };
+                        [' ', section].into_iter().for_each(|c| emit(c, chars[i + 2].1));
                     }
                     _ => chars[i..end].iter().for_each(|&(c, offset)| emit(c, offset)),
                 }
@@ -65,7 +67,7 @@ pub fn fold_into(text: &str, mut emit: impl FnMut(char, usize)) {
             }
             _ => {
                 let counts = matches!(at(i + 1), '段' | '号' | '母' | '回' | '线');
-                emit(numeral(c).filter(|_| counts).unwrap_or(c), offset);
+                emit(if counts { numeral(c).unwrap_or(c) } else { c }, offset);
                 i + 1
             }
         };
@@ -77,7 +79,8 @@ fn number_before(chars: &[(char, usize)]) -> usize {
 }
 
 fn numeral(c: char) -> Option<char> {
-    "一二三四五六七八九".chars().zip('1'..).find(|&(numeral, _)| numeral == c).map(|(_, digit)| digit)
+    let place = ['一', '二', '三', '四', '五', '六', '七', '八', '九'].iter().position(|&numeral| numeral == c)?;
+    char::from_digit(place as u32 + 1, 10)
 }
 
 fn plain_chars(text: &str) -> Vec<(char, usize)> {
@@ -97,6 +100,13 @@ fn plain_chars(text: &str) -> Vec<(char, usize)> {
 #[cfg(test)]
 mod tests {
     use super::fold_name;
+
+    #[test]
+    fn a_section_after_kv_keeps_its_own_place() {
+        let mut folded = Vec::new();
+        super::fold_into("kVII母", |c, offset| folded.push((c, offset)));
+        assert_eq!(folded[3..], [('2', 2), ('母', 4)]);
+    }
 
     #[test]
     fn spellings_of_one_name_agree() {

@@ -11,10 +11,10 @@ mod switchgear;
 pub use background::background;
 pub use script::{Episode, Script, Truth};
 
+use crate::alarm::MINUTE_MS as MINUTE;
 use crate::event::EventType;
 
 const SECOND: i64 = 1000;
-const MINUTE: i64 = 60 * SECOND;
 
 impl Script<'_> {
     /// Plays one event from time 0. Gives `None` if the station has no equipment for it.

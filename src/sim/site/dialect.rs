@@ -156,7 +156,11 @@ fn date_items(pattern: &str) -> Result<Vec<Item<'static>>> {
 }
 
 fn names(assets: &Assets) -> Result<Vec<String>> {
-    Ok(assets.list("dialects")?.iter().filter(|name| name.ends_with(".toml")).map(|name| stem(name)).collect())
+    Ok(assets.list("dialects")?.iter().filter(|name| is_toml(name)).map(|name| stem(name)).collect())
+}
+
+fn is_toml(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 fn stem(name: &str) -> String {
@@ -164,7 +168,7 @@ fn stem(name: &str) -> String {
 }
 
 fn source(assets: &Assets, name: &str) -> Result<Asset> {
-    if name.ends_with(".toml") {
+    if is_toml(name) {
         return Ok(Asset { origin: name.to_owned(), text: read_text(Path::new(name))?.into() });
     }
     let known = names(assets)?;

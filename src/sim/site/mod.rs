@@ -16,8 +16,7 @@ use writer::Writer;
 use super::answer::wall;
 use super::grid::{Grid, Level};
 use super::signal::{Cue, Signal};
-
-const DAY_MS: i64 = 86_400_000;
+use crate::alarm::DAY_MS;
 
 pub struct Site {
     pub grid: Grid,

@@ -122,7 +122,7 @@ impl Template {
 
 impl Choice {
     pub fn parse(patterns: &str, layer: Layer, words: &[&str]) -> Result<Self> {
-        let patterns = patterns.split('|').map(|pattern| pattern.trim_start_matches('\n')).filter(|p| !p.is_empty());
+        let patterns = patterns.split('|').map(|pattern| pattern.trim_matches(['\r', '\n'])).filter(|p| !p.is_empty());
         patterns.map(|pattern| Template::parse(pattern, layer, words)).collect::<Result<_>>().map(Self)
     }
 

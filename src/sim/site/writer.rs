@@ -1,7 +1,8 @@
 //! Fills a dialect's patterns for one cue. A point keeps its wording for good, as it does in a SCADA database.
 
+use super::Site;
 use super::template::{Choice, Piece, Slot, Template};
-use super::{DAY_MS, Site};
+use crate::alarm::DAY_MS;
 use crate::sim::chance::stable;
 use crate::sim::grid::{Bay, Kind, Level};
 use crate::sim::signal::{Cue, Signal};
