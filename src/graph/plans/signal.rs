@@ -74,7 +74,7 @@ impl Name {
         if let Some((word, last)) = status.zip(pieces.last_mut()) {
             last.truncate(last.len() - word.len());
         }
-        Self { unspaced: unspaced(name), equipment, pieces, status }
+        Self { unspaced: unspaced(name.trim_start_matches(BLANKS)), equipment, pieces, status }
     }
 
     pub fn fit(&self, asked: &Asked) -> Option<Fit> {

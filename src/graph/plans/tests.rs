@@ -103,7 +103,9 @@ fn each_signal_of_a_real_guide_gives_its_own_entry() {
     assert_eq!(book.signals.iter().filter(incomplete).collect::<Vec<_>>(), [] as [&Guidance; 0]);
     let mut plans = with(&[]);
     plans.add(book);
-    let answer = |name: &str| plans.guidance(&format!("{name}怎么处理"), Lang::Zh).map(|guidance| guidance.signal);
+    let answer = |name: &str| {
+        plans.guidance(&format!("{}怎么处理", name.trim_start_matches('×')), Lang::Zh).map(|guidance| guidance.signal)
+    };
     let missed: Vec<_> =
         names.iter().map(|&name| (name, answer(name))).filter(|(name, got)| got.as_deref() != Some(name)).collect();
     assert_eq!(missed, []);
