@@ -1,4 +1,5 @@
 //! Makes the README's picture: runs the demo in a pseudo-terminal and writes its screen as SVG.
+//! The demo's faults are random: if it plays no failed reclose soon enough, run this again.
 //!
 //! `cargo run --release --example picture -- target/release/gridtail en > docs/console-en.svg`
 #![allow(clippy::unwrap_used)]
@@ -8,11 +9,13 @@
 mod terminal;
 
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use vt100::{Cell, Color};
 
-const COLUMNS: u16 = 150;
-const ROWS: u16 = 42;
+const COLUMNS: u16 = 160;
+const ROWS: u16 = 46;
 /// Of one cell, in pixels.
 const WIDTH: f32 = 8.0;
 const HEIGHT: f32 = 18.0;
@@ -90,11 +93,19 @@ fn main() {
     let mut demo = Command::new(std::path::absolute(binary).unwrap());
     demo.args(["demo", "--theme", "dark", "--lang", lang]);
     let mut console = terminal::Terminal::open(&demo, COLUMNS, ROWS);
-    console.until("a fault as it happens", |seen| {
+    let line_fault = |seen: &terminal::Seen| {
+        let is_new = |row: &str| row.contains(" ! ") || row.contains(">!");
+        let is_line_fault = |row: &str| ["reclose failed", "重合不成功"].iter().any(|name| row.contains(name));
         let text = seen.text();
-        ["prov.", "暂定"].iter().any(|word| text.contains(word)) && text.contains("[ ]")
-    });
-    std::thread::sleep(std::time::Duration::from_secs(12));
+        let rows = text.lines().skip(3).map(|row| row.split("││").next().unwrap_or(row));
+        rows.take_while(|row| is_new(row)).position(is_line_fault)
+    };
+    console.until("the demo to play a failed reclose", |seen| line_fault(seen).is_some());
+    // Long enough for its window to close.
+    sleep(Duration::from_secs(18));
+    let row = line_fault(&console.seen()).unwrap();
+    console.send(&format!("g{}", "j".repeat(row)));
+    sleep(Duration::from_secs(1));
     let screen = console.seen().parser.screen().clone();
     console.send("q").child.wait().unwrap();
 

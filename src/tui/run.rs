@@ -124,7 +124,7 @@ impl Console {
                     let Ok(first) = first else { bail!("the link to the engine has ended") };
                     let start = Instant::now();
                     let more = std::iter::from_fn(|| (start.elapsed() < NEWS_SLICE).then(|| updates.try_recv().ok())?);
-                    [first].into_iter().chain(more).try_for_each(|update| self.step(Message::Update(update)))?;
+                    [first].into_iter().chain(more).try_for_each(|update| self.on_update(update))?;
                     return Ok(true);
                 }
                 recv(line_free) -> _ => continue,
@@ -158,6 +158,13 @@ impl Console {
             TerminalEvent::Continued => return Ok(self.terminal.take()?),
         };
         self.step(message)
+    }
+
+    fn on_update(&mut self, update: Update) -> Result<()> {
+        if let Update::Alarms { rows, skipped } = &update {
+            self.pace.heard(rows.len() as u64 + skipped, Instant::now());
+        }
+        self.step(Message::Update(update))
     }
 
     fn on_answer(&mut self, (call, reply): Answer) -> Result<()> {

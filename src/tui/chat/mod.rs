@@ -137,7 +137,7 @@ impl Chat {
             (Some("rows"), _) => _ = self.cursor.step(action, choices),
             (Some(_), _) => self.scroll.set(self.scroll.get() + by),
             (_, Action::Back) if !self.in_rows => cx.close(),
-            (_, Action::Back | Action::NextPane | Action::PreviousPane) if self.in_rows => self.in_rows = false,
+            (_, Action::Back | Action::NextPane) if self.in_rows => self.in_rows = false,
             (_, Action::Enter) if self.in_rows => self.follow_row(cx),
             _ if self.in_rows => _ = self.cursor.step(action, choices),
             (_, Action::Enter) if !typed.is_empty() => self.ask(typed, cx),
@@ -150,7 +150,7 @@ impl Chat {
             (_, Action::NextPane) if !typed.is_empty() => {
                 cx.ask("complete", Request::Complete(self.field.text().into()))
             }
-            (_, Action::NextPane | Action::PreviousPane) => self.in_rows = choices > 0,
+            (_, Action::NextPane) => self.in_rows = choices > 0,
             _ => {}
         }
     }

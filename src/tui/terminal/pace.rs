@@ -2,7 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-const BYTES_PER_SECOND: f64 = 36_000.0;
+/// In a flood nobody reads the stream line by line. At other times each line must show at once, and scrolling a large
+/// window by one line takes several kilobytes.
+const FLOOD_BYTES_PER_SECOND: f64 = 36_000.0;
+const USUAL_BYTES_PER_SECOND: f64 = 400_000.0;
+/// A flood is more lines a second than this, once it has lasted for `FLOOD_ONSET`'s worth of them.
+const FLOOD_LINES_PER_SECOND: f64 = 100.0;
+const FLOOD_ONSET: Duration = Duration::from_secs(2);
 /// After a quiet spell, this much of the line's time may be used at once.
 const BURST: Duration = Duration::from_millis(500);
 const SHORTEST_GAP: Duration = Duration::from_millis(10);
@@ -10,21 +16,29 @@ const SHORTEST_GAP: Duration = Duration::from_millis(10);
 const LONGEST_GAP: Duration = Duration::from_millis(500);
 
 pub struct Pace {
-    /// When a line of that speed would have sent everything so far.
-    drained: Instant,
+    /// When everything so far would have been sent, and every alarm read, at those rates.
+    sent_by: Instant,
+    read_by: Instant,
     last_news: Instant,
 }
 
 impl Pace {
     pub fn new(now: Instant) -> Self {
-        Self { drained: now, last_news: now }
+        Self { sent_by: now, read_by: now, last_news: now }
+    }
+
+    pub fn heard(&mut self, lines: u64, now: Instant) {
+        let reading = Duration::from_secs_f64(lines as f64 / FLOOD_LINES_PER_SECOND);
+        self.read_by = (self.read_by.max(now) + reading).min(now + FLOOD_ONSET + 2 * LONGEST_GAP);
     }
 
     /// Frames that answer a key are never held back, and count only in a flood: scrolling must not delay a lone alarm.
     pub fn sent(&mut self, bytes: usize, is_news: bool, now: Instant) {
-        if is_news || self.drained > now + BURST / 2 {
-            let drained = self.drained.max(now) + Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND);
-            self.drained = drained.min(now + BURST + 2 * LONGEST_GAP);
+        let is_flood = self.read_by > now + FLOOD_ONSET;
+        if is_news || is_flood {
+            let rate = if is_flood { FLOOD_BYTES_PER_SECOND } else { USUAL_BYTES_PER_SECOND };
+            let sent_by = self.sent_by.max(now) + Duration::from_secs_f64(bytes as f64 / rate);
+            self.sent_by = sent_by.min(now + BURST + 2 * LONGEST_GAP);
         }
         if is_news {
             self.last_news = now;
@@ -33,7 +47,7 @@ impl Pace {
 
     /// When news may next be shown.
     pub fn next(&self) -> Instant {
-        let free = self.drained.checked_sub(BURST).unwrap_or(self.drained);
+        let free = self.sent_by.checked_sub(BURST).unwrap_or(self.sent_by);
         free.clamp(self.last_news + SHORTEST_GAP, self.last_news + LONGEST_GAP)
     }
 }
@@ -43,14 +57,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_flood_is_held_to_the_rate_and_a_lone_frame_is_not_held() {
+    fn a_busy_stream_is_not_held_back() {
+        let start = Instant::now();
+        let mut pace = Pace::new(start);
+        for now in (1..500).map(|line| start + Duration::from_millis(20) * line) {
+            assert!(pace.next() <= now);
+            pace.heard(1, now);
+            pace.sent(5000, true, now);
+            pace.sent(900_000, false, now);
+        }
+    }
+
+    #[test]
+    fn a_flood_is_held_to_the_rate_and_keys_cannot_starve_it() {
         let start = Instant::now();
         let (mut pace, mut bytes) = (Pace::new(start), 0);
-        pace.sent(900_000, false, start);
-        pace.sent(5000, true, start);
-        assert_eq!(pace.next(), start + SHORTEST_GAP);
-        while pace.next() < start + Duration::from_secs(10) {
-            pace.sent(5000, true, pace.next());
+        while let now = pace.next()
+            && now < start + Duration::from_secs(10)
+        {
+            pace.heard(2000, now);
+            pace.sent(5000, true, now);
             bytes += 5000;
         }
         assert!((350_000..400_000).contains(&bytes), "{bytes}");
