@@ -15,6 +15,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let mut out = context.output();
-    context.run_job(Request::Graph(GraphRequest::Export(args.format)), &[], &mut out)?;
+    context.run_job(Request::Graph(GraphRequest::Export(args.format, context.lang)), &[], &mut out)?;
     out.finish()
 }

@@ -3,9 +3,12 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::plans::{Plan, Plans};
 use super::{Case, Graph, Id, Kind, Ontology, Relation};
+use crate::text::{Phrases, harmless};
 
 /// Rows in one Cypher statement, and so in one transaction.
 const BATCH: usize = 500;
@@ -40,9 +43,22 @@ fn entity_id(id: Id) -> String {
 }
 
 impl Graph {
-    pub fn export(&self, format: Format, ontology: &Ontology, out: &mut impl Write) -> io::Result<()> {
-        let nodes = self.ids().map(|id| self.node(id)).chain(self.cases.iter().map(|case| self.case_node(case)));
-        let edges = self.ids().flat_map(|id| self.edges(id)).chain(self.cases.iter().flat_map(case_edges));
+    pub fn export(
+        &self,
+        format: Format,
+        ontology: &Ontology,
+        plans: &Plans,
+        phrases: &Phrases,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let (plan_nodes, plan_edges) = self.plans_used(plans, phrases);
+        let nodes = self
+            .ids()
+            .map(|id| self.node(id))
+            .chain(self.cases.iter().map(|case| self.case_node(case)))
+            .chain(plan_nodes);
+        let edges =
+            self.ids().flat_map(|id| self.edges(id)).chain(self.cases.iter().flat_map(case_edges)).chain(plan_edges);
         match format {
             Format::Graphml => graphml(nodes, edges, out),
             Format::Cypher => cypher(nodes.collect(), edges.collect(), ontology, out),
@@ -78,6 +94,29 @@ impl Graph {
             ("handling", case.closing.as_ref().map(|closing| closing.handling.clone())),
         ];
         Node { id: format!("e{}", case.id), kind: Kind::Event, texts: filled(Kind::Event, texts), numbers: Vec::new() }
+    }
+
+    /// The plan for each fault. A site's own also points at the equipment that it was the plan for.
+    fn plans_used(&self, plans: &Plans, phrases: &Phrases) -> (Vec<Node>, Vec<Edge>) {
+        let (mut used, mut edges, mut chosen) = (Vec::<Plan>::new(), Vec::new(), FxHashMap::default());
+        let edge = |from, relation, to| Edge { from, relation, to, source: None };
+        for case in self.cases.iter().filter(|case| case.alerts) {
+            let number = *chosen.entry((&case.kind, case.station, case.equipment)).or_insert_with(|| {
+                let plan = plans.plan(&case.kind, &self[case.station].name, &self[case.equipment].title(), phrases);
+                let number = used.iter().position(|known| *known == plan).unwrap_or(used.len());
+                edges.extend(
+                    (!plan.generic).then(|| edge(format!("p{number}"), Relation::AppliesTo, entity_id(case.equipment))),
+                );
+                used.extend((number == used.len()).then_some(plan));
+                number
+            });
+            edges.push(edge(format!("e{}", case.id), Relation::HandledBy, format!("p{number}")));
+        }
+        let node = |(number, plan): (usize, Plan)| {
+            let texts = filled(Kind::Plan, [("name", Some(plan.title)), ("handling", Some(plan.steps.join("\n")))]);
+            Node { id: format!("p{number}"), kind: Kind::Plan, texts, numbers: Vec::new() }
+        };
+        (used.into_iter().enumerate().map(node).collect(), edges)
     }
 
     /// A connection, which has no direction, is written once.
@@ -142,7 +181,7 @@ fn graphml(
 
 /// XML has no way to write most control codes.
 fn xml_text(text: &str) -> String {
-    let lines: Vec<_> = text.lines().map(crate::text::harmless).collect();
+    let lines: Vec<_> = text.lines().map(harmless).collect();
     lines
         .join("\n")
         .replace('&', "&amp;")

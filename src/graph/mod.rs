@@ -43,7 +43,6 @@ pub struct Graph {
     members: FxHashMap<Id, Vec<Id>>,
     /// The switch, if any, whose position each point that was met reports.
     points: FxHashMap<u64, Option<Id>>,
-    revision: u64,
     modelled: bool,
     names: OnceLock<lookup::Names>,
     network: OnceLock<network::Network>,
@@ -89,11 +88,6 @@ impl Graph {
 
     pub fn has_model(&self) -> bool {
         self.modelled
-    }
-
-    /// Changes whenever a name does.
-    pub fn revision(&self) -> u64 {
-        self.revision
     }
 
     /// With its station and, where the name alone leaves it out, its voltage: `城东变 10kV滨河线`.
@@ -155,7 +149,6 @@ impl Graph {
     }
 
     fn renamed(&mut self) {
-        self.revision += 1;
         self.names.take();
     }
 }

@@ -83,7 +83,7 @@ fn the_export_is_well_formed_whatever_the_names() {
     assert!(
         all("edge").all(|edge| nodes.contains(&edge.attribute("source")) && nodes.contains(&edge.attribute("target")))
     );
-    for text in [r"<O'Neil & \u0027", "happened-to", "connects-to", "protected-by", "line-no-reclose"] {
+    for text in [r"<O'Neil & \u0027", "happened-to", "connects-to", "protected-by", "handled-by", "line-no-reclose"] {
         assert!(all("data").any(|data| data.text() == Some(text)), "{text}");
     }
     let cypher = site.run(&["export", "graph", "--format", "cypher"]);
@@ -118,7 +118,7 @@ fn a_live_fault_is_pushed_ticked_and_drawn() {
     let mut console = with_a_fault(&site);
     console.shows("Off supply: 4 MW").send("\r\t").shows("first open").send("  ").shows("[x]");
     assert!(site.run(&["case", &ids(&site)[0], "--lang", "en"]).contains("plan 1/"));
-    console.send("u").shows("Undone").send("4").shows("北郊变").send("j\r").shows("□ 124开关 open");
+    console.send("u").shows("Undone").send("4").shows("equipment 22").send("j\r").shows("□ 124开关 open");
     assert!(site.run(&["case", &ids(&site)[0], "--lang", "en"]).contains("plan 0/"));
     log(&site, &[(30_000, "城东变 10kV滨河线124开关 合闸")]);
     console.shows("■ 124开关");

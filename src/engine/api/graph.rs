@@ -23,13 +23,13 @@ pub enum GraphRequest {
     /// [`GraphReply::Imported`]. The client streams the model's files.
     Import,
     /// `Reply::Done`. The engine streams the file.
-    Export(Format),
+    Export(Format, Lang),
 }
 
 impl GraphRequest {
     pub fn needs(&self) -> Access {
         match self {
-            Self::Page(..) | Self::Push(..) | Self::Export(_) => Access::Look,
+            Self::Page(..) | Self::Push(..) | Self::Export(..) => Access::Look,
             Self::Tick { .. } | Self::Close { .. } | Self::Import => Access::Operate,
         }
     }

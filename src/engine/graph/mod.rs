@@ -29,10 +29,12 @@ impl Engine {
             GraphRequest::Import => GraphReply::Imported(self.import_grid(call)?),
             GraphRequest::Tick { event, step, done } => return self.tick(call, event, step, done),
             GraphRequest::Close { event, cause, handling } => return self.close_case(call, event, cause, handling),
-            GraphRequest::Export(format) => {
+            GraphRequest::Export(format, lang) => {
                 // Through a file, so that a slow reader never holds the graph, and so the alarms, up.
                 let mut file = BufWriter::new(tempfile::tempfile_in(self.folder())?);
-                self.graph()?.export(format, &Ontology::load(&self.assets)?, &mut file)?;
+                let (ontology, plans, phrases) =
+                    (Ontology::load(&self.assets)?, self.plans()?, Phrases::load(&self.assets, lang)?);
+                self.graph()?.export(format, &ontology, &plans, &phrases, &mut file)?;
                 let mut file = file.into_inner()?;
                 std::io::Seek::rewind(&mut file)?;
                 let mut out = BufWriter::with_capacity(1 << 18, call);

@@ -44,7 +44,7 @@ pub fn answer(request: &GraphRequest, acts: ActId) -> Option<Reply> {
             Reply::Graph(GraphReply::Push(GRAPH.push(*event, &plan, &phrases(*lang))))
         }
         GraphRequest::Tick { .. } | GraphRequest::Close { .. } => Reply::Saved { act: acts, events: Vec::new() },
-        GraphRequest::Import | GraphRequest::Export(_) => return None,
+        GraphRequest::Import | GraphRequest::Export(..) => return None,
     })
 }
 
