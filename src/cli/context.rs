@@ -1,5 +1,6 @@
 //! The options that every command takes, and what they and the config file settle.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +9,7 @@ use anyhow::Result;
 use clap::ValueHint;
 use once_cell::sync::OnceCell;
 
-use super::output::Output;
+use super::output::{Output, warn};
 use crate::alarm::Lexicon;
 use crate::assets::Assets;
 use crate::classify::Classifier;
@@ -78,8 +79,18 @@ impl Context {
     /// The site's lexicon and classifier, without the engine.
     pub fn understanding(&self) -> Result<(Lexicon, Classifier)> {
         let (models, mut lexicon) = (Models::new(&self.data_dir), Lexicon::load(&self.assets)?);
-        models.teach(&mut lexicon)?;
-        Ok((lexicon, Classifier::load(&self.assets, models.active()?.as_deref())?))
+        let is_private = |error: &anyhow::Error| {
+            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+        };
+        let active = match models.teach(&mut lexicon).and_then(|()| models.active()) {
+            // Where the package is installed, everyone's data folder is the service's.
+            Err(error) if is_private(&error) => {
+                warn(self.phrases()?.fill("cli.private-model", &[("folder", &self.data_dir.display())]));
+                None
+            }
+            active => active?,
+        };
+        Ok((lexicon, Classifier::load(&self.assets, active.as_deref())?))
     }
 
     pub fn output(&self) -> Output {
