@@ -66,6 +66,7 @@ pub fn answer(turn: &Turn, problem: &Problem) -> Answer {
     let (text, suggestions) = match problem {
         Problem::Unclear(words) if words.is_empty() => (turn.say("unclear", &[]), nearest(&[])),
         Problem::Unclear(words) => (turn.say("unclear-words", &[("words", words)]), nearest(&[])),
+        Problem::Runaway(why) => (why.clone(), Vec::new()),
         Problem::Needs(key) => (turn.phrases.get(key).to_owned(), nearest(&[])),
         Problem::UnknownName { written, near } => (turn.say("unknown-name", &[("name", written)]), nearest(near)),
         Problem::Ambiguous { written, ids } => {

@@ -16,7 +16,7 @@ mod functions;
 mod reading;
 mod sources;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 pub use answer::{Answer, Row, Shape, Target};
 pub use completion::completions;
@@ -30,7 +30,7 @@ use functions::Turn;
 use reading::{Problem, Terms};
 
 /// In characters.
-const LONGEST_QUESTION: usize = 300;
+const LONGEST_QUESTION: usize = 1000;
 const SECOND_THOUGHTS: usize = 2;
 
 pub struct Chat {
@@ -45,8 +45,9 @@ impl Chat {
     }
 
     pub fn ask(&self, question: &str, conversation: &mut Conversation, sources: &Sources) -> Result<Answer> {
-        let fits = question.chars().nth(LONGEST_QUESTION).is_none();
-        ensure!(fits, "{}", sources.phrases.fill("chat.too-long", &[("most", &LONGEST_QUESTION)]));
+        if question.chars().nth(LONGEST_QUESTION).is_some() {
+            return Ok(Answer::plain(sources.phrases.fill("chat.too-long", &[("most", &LONGEST_QUESTION)])));
+        }
         conversation.forget_stale(sources.graph);
         let (question, chosen) = conversation.resume(question, sources.graph);
         let attempt = |skipped| -> Result<_> {
@@ -56,6 +57,7 @@ impl Chat {
             let outcome = match self.bot.respond_whole(&question, &mut session, &mut turn) {
                 Ok(text) if text.is_empty() => Err(Problem::Unclear(String::new())),
                 Ok(text) => Ok(text),
+                Err(error) if error.is::<aiml::Runaway>() => Err(Problem::Runaway(error.to_string())),
                 Err(error) => Err(error.downcast::<Problem>()?),
             };
             Ok((turn, session, outcome))

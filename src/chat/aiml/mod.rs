@@ -11,7 +11,7 @@ mod words;
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-pub use respond::{Functions, NoFunctions};
+pub use respond::{Functions, NoFunctions, Runaway};
 pub use session::Session;
 
 use crate::assets::{Asset, Assets};

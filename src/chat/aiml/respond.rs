@@ -17,6 +17,11 @@ const MOST_STEPS: usize = 1_000_000;
 const LONGEST_TEXT: usize = 64 * 1024;
 const MOST_PREDICATES: usize = 256;
 
+/// A reply went past one of those limits.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Runaway(String);
+
 /// What `<graph name="…" covers="…">argument</graph>` calls.
 pub trait Functions {
     fn call(&mut self, name: &str, covers: Option<&str>, argument: &str) -> Result<String>;
@@ -110,13 +115,19 @@ impl Turn<'_> {
     }
 
     fn spend(&mut self, steps: usize) -> Result<()> {
-        ensure!(self.steps >= steps, "the AIML took more than {MOST_STEPS} steps; look for a loop that never ends");
+        ensure!(
+            self.steps >= steps,
+            Runaway(format!("the AIML took more than {MOST_STEPS} steps; look for a loop that never ends"))
+        );
         self.steps -= steps;
         Ok(())
     }
 
     fn text(&mut self, parts: &[Part], scope: &mut Scope) -> Result<String> {
-        ensure!(self.depth < DEEPEST, "the AIML went more than {DEEPEST} tags deep; look for a <srai> that never ends");
+        ensure!(
+            self.depth < DEEPEST,
+            Runaway(format!("the AIML went more than {DEEPEST} tags deep; look for a <srai> that never ends"))
+        );
         self.depth += 1;
         let mut text = String::new();
         for part in parts {
@@ -125,7 +136,10 @@ impl Turn<'_> {
                 Part::Text(more) | Part::Verbatim(more) => text += more,
                 Part::Element(element) => text += &self.element(element, scope)?,
             }
-            ensure!(text.len() <= LONGEST_TEXT, "the AIML made a reply longer than {LONGEST_TEXT} bytes");
+            ensure!(
+                text.len() <= LONGEST_TEXT,
+                Runaway(format!("the AIML made a reply longer than {LONGEST_TEXT} bytes"))
+            );
         }
         self.spend(1 + parts.len() + text.len() / 16)?;
         self.depth -= 1;
@@ -178,7 +192,10 @@ impl Turn<'_> {
                     None => self.session.set(&name, inner.trim()),
                 }
                 let count = self.session.predicates.len();
-                ensure!(count <= MOST_PREDICATES, "the AIML set more than {MOST_PREDICATES} predicates");
+                ensure!(
+                    count <= MOST_PREDICATES,
+                    Runaway(format!("the AIML set more than {MOST_PREDICATES} predicates"))
+                );
                 inner.trim().to_owned()
             }
             Tag::Bot => self.bot.or_default(self.bot.properties.get(&name).map(String::as_str), "default-property"),

@@ -20,6 +20,8 @@ pub fn explain<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms, gr
     while at < pieces.len() {
         if pieces[at].is_unknown() {
             let name = numbered(text, pieces, at, graph).or_else(|| mistyped_name(text, pieces, at, graph));
+            let name =
+                name.or_else(|| station_by_code(&text[pieces[at].span.clone()], graph).map(|what| (at..at + 1, what)));
             if let Some((range, what)) = name {
                 let span = pieces[range.start].span.start..pieces[range.end - 1].span.end;
                 at = range.start;
@@ -62,6 +64,14 @@ fn numbered<'a>(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> Optio
     let has_number = |&id: &Id| graph[id].key.split(|c: char| !c.is_ascii_digit()).any(|digits| digits == number);
     let ids: Vec<Id> = graph.all(kind).filter(has_number).collect();
     (!ids.is_empty()).then_some((first.min(index)..at.max(index) + 1, What::Name { ids, guessed: false }))
+}
+
+/// Models name a station by a place and a code, such as `KÄRNAN FT44`, and people use either.
+fn station_by_code<'a>(word: &str, graph: &Graph) -> Option<What<'a>> {
+    let word = word.to_uppercase();
+    let ids: Vec<Id> =
+        graph.all(Kind::Station).filter(|&id| graph[id].name.split(' ').any(|part| part == word)).collect();
+    (!ids.is_empty() && word.len() > 2).then_some(What::Name { ids, guessed: true })
 }
 
 /// The stretches around an unknown piece that could be one name, longest first. A name may hold ordinary words.

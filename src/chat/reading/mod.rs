@@ -39,6 +39,8 @@ pub enum Problem {
     },
     /// The key of the phrase that says what is missing.
     Needs(&'static str),
+    /// A site's AIML did not end.
+    Runaway(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ use ratatui::text::{Line, Span};
 use super::Chat;
 use crate::chat::{self, Answer, Shape};
 use crate::tui::draw::{Canvas, Column, Row, Spot, Table, chart, cut_bottom, style, text};
+use crate::tui::event::type_name;
 
 const BAR_CELLS: usize = 12;
 
@@ -81,7 +82,7 @@ fn has_header(answer: &Answer) -> bool {
 }
 
 fn table(chat: &Chat, answer: &Answer, area: Rect, canvas: &mut Canvas) {
-    let cells = answer.headings.len();
+    let (cells, phrases) = (answer.headings.len(), canvas.phrases);
     let columns = match answer.shape {
         _ if !answer.suggestions.is_empty() => vec![Column::Fill],
         Shape::Bars => [Column::Text]
@@ -109,6 +110,18 @@ fn table(chat: &Chat, answer: &Answer, area: Rect, canvas: &mut Canvas) {
             return Row::new(answer.suggestions.get(index).map(String::as_str));
         };
         let mut cells: Vec<Line> = row.cells.iter().map(|(_, text)| Line::raw(text.as_str())).collect();
+        if let Some(kind) =
+            row.fields.get("type").and_then(|kind| kind.as_str()).filter(|_| answer.shape == Shape::Table)
+        {
+            // The pane is narrow: an event gives up its seconds, and its type goes by its short name.
+            for (cell, (key, text)) in cells.iter_mut().zip(&row.cells) {
+                match key.as_str() {
+                    "time" => *cell = Line::raw(text.rsplit_once(':').map_or(text.as_str(), |(minute, _)| minute)),
+                    "type" => *cell = Line::raw(type_name(&kind.into(), area.width, phrases).to_owned()),
+                    _ => {}
+                }
+            }
+        }
         match answer.shape {
             Shape::Bars => {
                 cells.push(Line::styled(chart::bar(row.count() as f32 / most.max(1) as f32, BAR_CELLS), style::ACCENT))

@@ -3,7 +3,7 @@
 mod score;
 mod world;
 
-use crate::support::Site;
+use crate::support::{Site, shared_data};
 use crate::terminal::Terminal;
 use world::World;
 
@@ -65,7 +65,7 @@ fn a_site_adds_its_own_questions_and_wordings() {
 fn an_empty_store_says_that_it_has_no_logs() {
     let site = Site::new();
     assert!(site.run(&["ask", "what", "tripped", "yesterday"]).contains("no logs"));
-    assert!(site.fail(&["ask", &"跳".repeat(301)]).contains("300"));
+    assert!(site.run(&["ask", &"跳".repeat(1001)]).contains("1000"));
 }
 
 #[test]
@@ -89,4 +89,66 @@ fn the_pane_completes_names_follows_up_and_opens_rows() {
     console.send("what feeds 滨河小区\r").shows("━┿━");
     console.send("latest fault on 北苑线\r").shows("day(s) ago").send("\t").shows("back to typing");
     console.send("\r").shows("+1.300");
+}
+
+#[test]
+fn svedalas_switching_cases_can_be_asked_in_words() {
+    let Some(grids) = shared_data("grid") else { return };
+    let (site, path) = (Site::new(), |name: &str| grids.join(name).display().to_string());
+    site.run(&["import", "grid", &path("svedala"), &path("CommonData_and_Boundary_merged.xml")]);
+    let file: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(path("svedala-switching.json")).unwrap()).unwrap();
+    let cases = file["cases"].as_array().unwrap();
+    let question = |case: &serde_json::Value| {
+        let names: Vec<&str> =
+            case["open_names"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect();
+        format!("what is lost if {} open?\n", names.join(" and "))
+    };
+    let asked = site.write("questions", cases.iter().map(question).collect::<String>());
+    let output = site.command(&["ask", "--json", "-"]).stdin(std::fs::File::open(asked).unwrap()).output().unwrap();
+    let answers: Vec<serde_json::Value> =
+        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(answers.len(), cases.len());
+    for (case, answer) in cases.iter().zip(answers) {
+        assert_eq!(answer["intent"], "outage", "{answer}");
+        assert_eq!(answer["total"], case["loads_lost"].as_array().unwrap().len(), "{case}");
+    }
+    assert!(site.run(&["ask", "breakers at FT44"]).starts_with("KÄRNAN FT44"));
+}
+
+#[test]
+fn any_jumble_of_words_gets_an_answer_or_is_declined() {
+    use rand::{RngExt, SeedableRng};
+    let assets = gridtail::assets::Assets::default();
+    let terms = ["10-asking", "20-filters"].map(|name| assets.read(&format!("aiml/terms/{name}.tsv")).unwrap());
+    let rows: Vec<Vec<&str>> =
+        terms.iter().flat_map(|it| it.rows()).map(|(_, cells)| cells[1].split('|').collect()).collect();
+    let others = [
+        "城东变",
+        "滨河线",
+        "#1主变",
+        "124",
+        "CB290",
+        "昨天",
+        "近999999天",
+        "10kV",
+        "前5",
+        "30天",
+        "Ⅱ",
+        "İ",
+        "😀",
+        "#",
+        "的",
+    ];
+    let mut chance = rand::rngs::StdRng::seed_from_u64(1);
+    let mut questions = String::new();
+    for _ in 0..600 {
+        for _ in 0..chance.random_range(1..5) {
+            let words = if chance.random_bool(0.4) { &others[..] } else { &rows[chance.random_range(0..rows.len())] };
+            questions += words[chance.random_range(0..words.len())];
+            questions += if chance.random_bool(0.7) { " " } else { "" };
+        }
+        questions += "\n";
+    }
+    assert_eq!(World::new().json(&["ask", "-"], &questions).len(), 600);
 }
