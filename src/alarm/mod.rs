@@ -28,6 +28,7 @@ pub use lexicon::{Lexicon, endings};
 pub use lines::lines;
 pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser, Unread, Why};
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
+pub use stamp::wall_clock;
 pub use station::station_key;
 pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, Time, Zone};
 

@@ -32,6 +32,11 @@ pub fn find(text: &str, day_first: &mut Option<bool>) -> Result<Stamp, Why> {
     Err(why)
 }
 
+/// The first time in `text` by its own clock, for tables that people write, which may leave out the seconds.
+pub fn wall_clock(text: &str, day_first: &mut Option<bool>) -> Option<NaiveDateTime> {
+    find(text, day_first).or_else(|_| find(&format!("{text}:00"), day_first)).ok().map(|stamp| stamp.wall)
+}
+
 /// The time that starts at byte `at`.
 pub fn read(text: &str, at: usize, day_first: &mut Option<bool>) -> Result<Stamp, Why> {
     let mut cursor = Cursor { rest: &text.as_bytes()[at..] };

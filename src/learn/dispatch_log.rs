@@ -5,7 +5,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::alarm::station_key;
+use crate::alarm::{station_key, wall_clock};
 use crate::assets::Assets;
 use crate::event::EventType;
 use crate::text::table::{self, Column, Place, Row};
@@ -14,7 +14,7 @@ use crate::text::{Lang, Period, Phrases, fold, fold_name};
 /// A log is written by hand, to the minute, from another clock.
 const SLACK: TimeDelta = TimeDelta::minutes(10);
 
-const COLUMNS: [Column; 6] = [
+const COLUMNS: [Column; 7] = [
     Column::required(&["time", "时间", "故障时间", "跳闸时间", "发生时间", "日期时间", "datetime", "date", "日期"]),
     Column::optional(&["date", "日期", "故障日期", "跳闸日期"]),
     Column::required(&["station", "substation", "厂站", "厂站名称", "变电站", "变电站名称", "站名"]),
@@ -35,8 +35,6 @@ const COLUMNS: [Column; 6] = [
     Column::optional(&[
         "description",
         "details",
-        "note",
-        "remarks",
         "描述",
         "故障描述",
         "情况",
@@ -45,8 +43,8 @@ const COLUMNS: [Column; 6] = [
         "内容",
         "记录",
         "简述",
-        "备注",
     ]),
+    Column::optional(&["remarks", "note", "notes", "备注"]),
 ];
 
 pub struct Entry {
@@ -97,13 +95,20 @@ impl DispatchLog {
 
     /// Adds the rows of a CSV or xlsx file. A date with no year is the latest such date before `now`.
     pub fn read(&mut self, origin: &str, bytes: &[u8], now: NaiveDateTime) -> Result<()> {
-        for Row { cells: [time, date, station, equipment, kind, description], place } in
-            table::read(origin, bytes, &COLUMNS)?
-        {
-            let dated = (!date.is_empty() && date != time).then(|| Period::parse(&format!("{date} {time}"), now));
-            let period = dated.flatten().or_else(|| Period::parse(&time, now));
+        let rows = table::read(origin, bytes, &COLUMNS)?;
+        let when = |[time, date, ..]: &[String; 7]| if date == time { time.clone() } else { format!("{date} {time}") };
+        // One date such as 25/03/2024 settles the order of them all.
+        let mut day_first = None;
+        rows.iter().for_each(|row| _ = wall_clock(&when(&row.cells), &mut day_first));
+        for Row { cells, place } in rows {
+            let (time, [clock, _, station, equipment, kind, description, remarks]) = (when(&cells), cells);
+            let moment = || wall_clock(&time, &mut day_first).map(|from| Period { from, to: from });
+            let period = Period::parse(time.trim(), now).or_else(moment).or_else(|| Period::parse(&clock, now));
+            let description = if description.is_empty() { remarks } else { description };
             self.entries.push(Entry {
-                period: period.with_context(|| format!("{place}: cannot read the time {time:?}"))?,
+                period: period.with_context(|| {
+                    format!("{place}: cannot read the time {:?}; write it as 2024-03-05 08:11", time.trim())
+                })?,
                 kind: self.kind_of(&equipment, &kind, &description),
                 station_key: station_key(&station),
                 equipment: fold_name(&equipment),
@@ -195,6 +200,15 @@ mod tests {
             let entries = log(&format!("时间,厂站,故障描述\n2024-03-05 08:11,城东变,{words}\n")).entries;
             assert_eq!(entries[0].kind.as_ref().map_or("", EventType::id), kind, "{words}");
         }
+    }
+
+    #[test]
+    fn other_rows_settle_the_order_of_a_date_and_remarks_do_not_hide_the_description() {
+        let rows = "time,station,描述,remarks\n05/03/2024 08:11,A,重合成功,checked\n25/03/2024 09:00,A,,重合不成功\n";
+        let read: Vec<_> =
+            log(rows).entries.into_iter().map(|entry| (entry.period.from.to_string(), entry.kind)).collect();
+        assert_eq!(read[0], ("2024-03-05 08:11:00".to_owned(), Some(EventType::LineReclosed)));
+        assert_eq!(read[1].1, Some(EventType::LineRecloseFailed));
     }
 
     #[test]

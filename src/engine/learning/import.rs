@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::library::{self, Logged};
 use super::{Act, save};
@@ -26,8 +26,10 @@ pub fn run(engine: &Engine, call: &mut Call) -> Result<LabelsImported> {
             offered.extend(Sample::read_all(&name, &bytes)?);
         } else {
             let now = Zone::Local.now().local().naive_local();
-            log.read(&name, &bytes, now)
-                .context("expected a dispatch log, or labels as `export labels` writes them")?;
+            log.read(&name, &bytes, now).map_err(|error| match error.is::<table::NoHeader>() {
+                true => error.context("expected a dispatch log, or labels as `export labels` writes them"),
+                false => error,
+            })?;
         }
     }
     let mut imported = LabelsImported::default();
