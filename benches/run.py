@@ -43,6 +43,13 @@ def new_site(bench: Bench) -> None:
     subprocess.run([PYTHON, BENCHES / "new_site.py", bench.binary], check=True)
 
 
+def live(bench: Bench) -> None:
+    """Following a log, the console's keys and the graph's queries. These are Rust, so cargo builds them."""
+    environment = os.environ | {"GRIDTAIL_BINARY": str(bench.binary)}
+    command = ["cargo", "bench", "--locked", "--bench=engine", "--bench=console", "--bench=graph"]
+    subprocess.run(command, cwd=BENCHES.parent, env=environment, check=True)
+
+
 USUAL: dict[str, Callable[[Bench], None]] = {
     "classify": speed.classify,
     "formats": speed.formats,
@@ -51,6 +58,7 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "spool": speed.spool,
     "answers": chat.answers,
     "alice": chat.alice,
+    "live": live,
     "learning": learning,
     "new-site": new_site,
 }

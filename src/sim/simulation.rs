@@ -19,6 +19,7 @@ use crate::event::EventType;
 
 /// An episode is planned this long before its time, since its first lines can come earlier.
 const LEAD_MS: i64 = 10_000;
+const FIRST_FAULT_DRAWS: usize = 30;
 const STORM_FAULTS: u32 = 20;
 const STORM_GAP_MS: f64 = 40_000.0;
 
@@ -74,7 +75,7 @@ impl Simulation {
             batch: Vec::new(),
             text: String::new(),
         };
-        // The first fault is due at once, so that even the shortest log has one.
+        // The first fault is due at once, so that even a short log has one.
         [Source::Routine, Source::Chatter, Source::Background].into_iter().for_each(|source| simulation.rearm(source));
         Ok(simulation)
     }
@@ -138,7 +139,15 @@ impl Simulation {
         let now = self.due[source as usize] as i64;
         let (site, dice, at) = (&self.site, &mut self.dice, now + LEAD_MS);
         match source {
-            Source::Fault => self.plan_fault(at),
+            Source::Fault => {
+                // A short log has room only for a short fault, which can take a few draws.
+                for _ in 0..FIRST_FAULT_DRAWS {
+                    self.plan_fault(at);
+                    if self.faults > 0 {
+                        break;
+                    }
+                }
+            }
             Source::Routine | Source::Chatter => {
                 let kind = if dice.chance(0.1) { EventType::MaintenanceTest } else { EventType::Switching };
                 let episode = match source {
@@ -169,11 +178,12 @@ impl Simulation {
         let truths = episodes.iter().flat_map(|episode| &episode.truths);
         let count =
             truths.filter(|truth| !truth.consequence && (is_even || truth.kind != EventType::Switching)).count();
-        if self.commit(episodes) {
-            self.faults += count as u64;
-            // The next fault waits for the extra ones too, so that the daily rate holds.
-            (1..count).for_each(|_| self.rearm(Source::Fault));
+        if !self.commit(episodes) {
+            return;
         }
+        self.faults += count as u64;
+        // The next fault waits for the extra ones too, so that the daily rate holds.
+        (1..count).for_each(|_| self.rearm(Source::Fault));
         let strays = noise.strays * if self.storm_left > 0 { 8.0 } else { 1.0 };
         for _ in 0..self.dice.wait(strays).round() as usize {
             let at = at + self.dice.within(-LEAD_MS..LEAD_MS);

@@ -44,6 +44,15 @@ fn a_seed_fixes_the_log_and_the_line_limit_is_exact() {
 }
 
 #[test]
+fn a_log_of_twenty_lines_has_a_whole_fault() {
+    for seed in 0..20 {
+        let log = simulate(&Settings { seed, lines: Some(20), ..Settings::default() });
+        assert_eq!(log.lines.len(), 20);
+        assert!(log.answers[0].kind.is_fault());
+    }
+}
+
+#[test]
 fn the_trial_keeps_the_papers_mix_and_its_share_of_simultaneous_faults() {
     let answers = simulate(&Settings::trial(5, 4000)).answers;
     let faults: Vec<_> = answers.iter().filter(|answer| answer.kind.is_fault() && !answer.consequence).collect();
