@@ -19,6 +19,8 @@ use crate::engine::api::{EventRow, Outstanding, Reply, Request, Trouble, Update}
 use crate::event::EventId;
 use crate::text::Phrases;
 
+const WIDE: u16 = 100;
+
 /// A row of the board, or one of the related events under it.
 #[derive(Clone, PartialEq)]
 struct Place {
@@ -69,12 +71,14 @@ impl StillOut {
     }
 
     fn row(&self, place: &Place, width: u16, watch: &Watch, phrases: &Phrases) -> Row<'static> {
-        let out = &place.out;
+        // In a narrow board the equipment's name matters more than the time of day or every breaker's number.
+        let (out, is_wide) = (&place.out, width >= WIDE);
         let event = place.event().and_then(|id| self.event(id, watch));
         if let Some(event) = event.filter(|_| place.related.is_some()) {
             let station = if event.station_key == out.station_key { "" } else { &event.station };
             let (time, what) = (text::when_briefly(event.time, watch.now), format!("↳ {}", event.equipment));
-            let cells = ["", "", &time, station, &what, type_name(&event.verdict.kind, width, phrases), ""];
+            let (first, second) = if is_wide { ("", &*time) } else { (&*time, "") };
+            let cells = ["", first, second, station, &what, type_name(&event.verdict.kind, width, phrases), ""];
             return Row::new(cells.map(str::to_owned)).style(style::FAINT);
         }
         let what = match &out.what {
@@ -88,7 +92,9 @@ impl StillOut {
         };
         let (lasted, since) =
             (text::lasted(watch.now.millis - out.since.millis, phrases), text::when_briefly(out.since, watch.now));
-        let cells = [mark, &lasted, &since, &out.station, &out.equipment, what, &out.breakers.join(",")];
+        let (since, breakers) = (if is_wide { &*since } else { "" }, out.breakers.join(","));
+        let breakers = text::shorten(&breakers, if is_wide { 24 } else { 8 });
+        let cells = [mark, &lasted, since, &out.station, &out.equipment, what, &breakers];
         Row::new(cells.map(str::to_owned)).style(look)
     }
 }
@@ -139,8 +145,8 @@ impl Pane for StillOut {
         if is_screen {
             canvas.footnote(area, Line::styled(canvas.say("still-out.clears"), style::FAINT));
         }
-        let (columns, header) =
-            (&[Fit, Number, Number, Text, Text, Fit, Fill], is_screen.then_some("still-out.columns"));
+        let headings = if inside.width >= WIDE { "still-out.columns" } else { "still-out.narrow-columns" };
+        let (columns, header) = (&[Fit, Number, Number, Text, Text, Fit, Fill], is_screen.then_some(headings));
         let table =
             Table { name: "still-out", columns, header, len, cursor: is_screen.then_some(&self.cursor), focused: true };
         let (watch, phrases) = (canvas.watch, canvas.phrases);

@@ -189,7 +189,8 @@ fn role_of(point: &Point) -> Role {
 impl Raised {
     fn new(alarm: &Alarm, role: Role, earlier_ms: Option<i64>) -> Self {
         let (point, bay) = (&alarm.point, &alarm.signal().bay);
-        let voltage = bay.kv.filter(|_| !bay.name.is_empty()).map(|kv| format!("{kv}kV")).unwrap_or_default();
+        let gap = if bay.name.is_ascii() { " " } else { "" };
+        let voltage = bay.kv.filter(|_| !bay.name.is_empty()).map(|kv| format!("{kv}kV{gap}")).unwrap_or_default();
         Self {
             station: point.station.clone(),
             station_key: point.station_key.clone(),
