@@ -12,7 +12,7 @@ use crate::classify::{Classifier, Memory, Verdict};
 use crate::event::{Event, EventType};
 use crate::store::{Batch, Held, Key, Table, Words};
 
-const CACHED_POINTS: usize = 1 << 14;
+const CACHED_POINTS: usize = 1 << 13;
 
 /// By pattern, act and event, so that the last for a pattern is the latest.
 const CORRECTIONS: Table<EventType> = Table::new("correction");

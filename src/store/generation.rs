@@ -16,7 +16,7 @@ use super::{Folder, write_atomically};
 
 const CURRENT: &str = "current";
 /// sled counts pages by their size on disk, and holds several times that in memory.
-const CACHE: u64 = 4 << 20;
+const CACHE: u64 = 1 << 20;
 /// Opening replays everything written since the last opening. Past this much, the writer pays for that on closing.
 const SLOW_TO_REPLAY: usize = 256 << 10;
 

@@ -42,14 +42,17 @@ fn folded(words: &Words) -> String {
 /// Makes filters. It remembers folded texts, since most points recur in every block.
 #[derive(Default)]
 pub struct Filters {
-    folded: FxHashMap<u64, Box<str>>,
+    /// Places in `texts`.
+    folded: FxHashMap<u64, (u32, u32)>,
+    texts: String,
     grams: FxHashSet<u64>,
 }
 
 impl Filters {
     pub(super) fn of(&mut self, page: &Page) -> Vec<u8> {
-        if self.folded.len() > REMEMBERED {
+        if self.folded.len() > REMEMBERED || self.texts.len() > REMEMBERED * 32 {
             self.folded.clear();
+            self.texts.clear();
         }
         self.grams.clear();
         // Sorted points mostly begin as the one before does, and those grams are in already.
@@ -71,7 +74,12 @@ impl Filters {
             }
             add(2, words.text);
             add(3, words.status);
-            add(4, self.folded.entry(words.fingerprint("")).or_insert_with(|| folded(words).into()));
+            let &mut (start, end) = self.folded.entry(words.fingerprint("")).or_insert_with(|| {
+                let start = self.texts.len() as u32;
+                self.texts += &folded(words);
+                (start, self.texts.len() as u32)
+            });
+            add(4, &self.texts[start as usize..end as usize]);
         }
         let mut filter = vec![0; self.grams.len().max(8)];
         for &gram in &self.grams {
