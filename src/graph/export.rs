@@ -200,8 +200,12 @@ fn cypher(mut nodes: Vec<Node>, mut edges: Vec<Edge>, ontology: &Ontology, out: 
             let numbers = node.numbers.iter().map(|(key, number)| format!(", {key}: {number:?}"));
             format!("  {{id: '{}'{}}}", node.id, texts.chain(numbers).collect::<String>())
         };
-        let labels: String =
-            ontology.lineage(batch[0].kind).into_iter().map(|class| format!(":{}", label(class))).collect();
+        let labels: String = ontology
+            .lineage(batch[0].kind)
+            .into_iter()
+            .filter(|class| *class != "thing")
+            .map(|class| format!(":{}", label(class)))
+            .collect();
         let rows: Vec<String> = batch.iter().map(row).collect();
         writeln!(
             out,
