@@ -101,18 +101,6 @@ fn idle(console: &Terminal) {
     println!("idle: {:.2}% of a core, {:.1} bytes/s", 100.0 * cpu / IDLE.as_secs_f64(), bytes / IDLE.as_secs_f64());
 }
 
-fn history(console: &mut Terminal) {
-    let found = |console: &mut Terminal, keys: &str, sign: &str| {
-        timed(|| {
-            _ = console.send(keys).until(sign, |seen| seen.text().contains(sign) && seen.text().contains(" found"))
-        })
-    };
-    println!("History, every event: {:.0?}", found(console, "3", "[Events]"));
-    println!("History, every alarm: {:.0?}", found(console, "\t", "[Alarms]"));
-    println!("History, alarms by text: {:.0?}", found(console, "/\x1b[200~重合闸\x1b[201~", "Text 重合闸"));
-    console.send("\r1").shows("Monitor").hides("[Alarms]");
-}
-
 /// Ten simulated lines a second, each with a number put in its text so that it can be seen.
 fn latency(console: &mut Terminal, log: &mut File, lines: &[&str]) {
     let write = |(line, number): (&&str, usize)| {
@@ -162,7 +150,6 @@ fn main() {
     bench.start_up();
     let mut console = bench.open();
     keys(console.shows("weight"));
-    history(&mut console);
     latency(&mut console, &mut log, &live[..300]);
     idle(&console);
     flood(&mut console, log, &live[300..]);
