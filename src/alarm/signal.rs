@@ -15,6 +15,8 @@ pub struct Signal {
     pub under_test: bool,
     /// Marked as commanded: 遥控, AVC and the like.
     pub commanded: bool,
+    /// Whether a reclose held, where the line itself says.
+    pub held: Option<bool>,
     /// Of one phase only.
     pub phase: Option<char>,
     /// Some or all of its words are not in the lexicon.

@@ -67,6 +67,8 @@ pub enum Tag {
     /// A state of the plant that trips only where the line says so: 油温高, 压力释放.
     Condition,
     Reclose,
+    /// The line itself says that the reclose did not hold.
+    Failed,
     AutoTransfer,
     TripFlag,
     Earth,

@@ -5,7 +5,7 @@ use super::signal::{Bay, Equipment, Role, Side, State};
 use super::tag::Tag::{self, *};
 use super::tag::Tags;
 
-const DOUBTS: Tags = Tags::of(&[Pickup, Alarm, Block, Fault, Limit, Setting, Gone, VoltageLoss]);
+const DOUBTS: Tags = Tags::of(&[Pickup, Alarm, Block, Fault, Limit, Setting, Gone, Off, VoltageLoss]);
 
 /// All that a breaker's position line may say.
 pub const POSITION_WORDS: Tags =
@@ -123,7 +123,7 @@ impl Words<'_> {
             (tags.has(Block) && tags.any(&[Pressure, Breaker]) && !tags.meets(Tags::ELEMENT), Role::Lockout),
             (tags.has(LightGas) || tags.has(Gas) && !tags.any(&[Heavy, Pressure, Setting, Fault]), Role::LightGas),
             (
-                (tags.has(Earth) || tags.has(Unbalance) && self.bay.kind == Equipment::Bus)
+                tags.has(Earth)
                     && !is_minor
                     && !tags.any(&[Condition, Fault, Setting, Pickup, Block, Communication]),
                 Role::Earth,

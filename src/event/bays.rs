@@ -55,6 +55,9 @@ impl Bays {
 
     /// The one bay that this name can mean.
     fn named(&self, bay: &Bay, numbered: Option<usize>) -> Option<usize> {
+        if bay.key.is_empty() {
+            return None;
+        }
         let fits = |known: &Bay| {
             let same_name = known.key == bay.key || is_vague(bay) && known.kind == bay.kind;
             let same_breaker = known.breaker == bay.breaker || known.breaker.is_empty() || bay.breaker.is_empty();
@@ -62,7 +65,7 @@ impl Bays {
             // 电容器115 and 电容器116 are two banks, but a line may have two breakers.
             let is_distinct = !same_breaker && is_vague(bay) && !is_wide;
             let same_level = bay.kind == Equipment::Transformer || levels_agree(known.kv, bay.kv);
-            !bay.key.is_empty() && same_name && same_level && !is_distinct
+            same_name && same_level && !is_distinct
         };
         let mut found = (0..self.all.len()).filter(|&at| fits(&self.all[at]));
         let exact = found.clone().find(|&at| self.all[at].key == bay.key);
@@ -87,11 +90,12 @@ impl Bays {
     /// `Mill Lane overcurrent` has no mark of a name, but `Mill Lane CB` has shown that it is one.
     fn place_by_mention(&mut self, lines: &[Alarm]) {
         let is_named = |bay: &Bay| matches!(bay.kind, Equipment::Line | Equipment::Unknown) && bay.key.len() > 3;
+        let named: Vec<(usize, &Bay)> = self.all.iter().enumerate().filter(|(_, bay)| is_named(bay)).collect();
         for (line, place) in lines.iter().zip(&mut self.of_line) {
             if place.is_none() && line.signal().partly_unknown {
                 let text = fold_name(&line.point.text);
-                let mentioned = self.all.iter().enumerate().filter(|(_, bay)| is_named(bay) && text.contains(&bay.key));
-                *place = mentioned.max_by_key(|(_, bay)| bay.key.len()).map(|(at, _)| at);
+                let mentioned = named.iter().filter(|(_, bay)| text.contains(&bay.key));
+                *place = mentioned.max_by_key(|(_, bay)| bay.key.len()).map(|(at, _)| *at);
             }
         }
     }

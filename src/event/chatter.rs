@@ -1,7 +1,7 @@
 //! Folds the openings of a breaker that keeps moving by itself into one event.
 
 use super::Event;
-use crate::alarm::{DAY_MS, Role};
+use crate::alarm::{Alarm, DAY_MS, Role};
 
 /// Fewer openings than this are ordinary switching.
 const LEAST_OPENINGS: usize = 4;
@@ -22,7 +22,7 @@ struct Chain {
 
 /// Whether nothing in it but the breaker's own movement needs anyone's attention.
 pub fn is_bare(event: &Event) -> bool {
-    let is_plain = |line: &crate::alarm::Alarm| {
+    let is_plain = |line: &Alarm| {
         let signal = line.signal();
         !(signal.commanded || signal.under_test || signal.acts(Role::Command) || signal.acts(Role::Earth))
     };

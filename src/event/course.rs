@@ -18,6 +18,11 @@ pub enum Course {
 }
 
 pub fn course(lines: &[Alarm]) -> Course {
+    match lines.iter().filter_map(|line| line.signal().held).min() {
+        Some(false) => return Course::TrippedAgain,
+        Some(true) if !lines.iter().any(|line| line.signal().role == Role::Breaker) => return Course::Reclosed,
+        _ => {}
+    }
     let Some(start) = lines.iter().find(|line| line.signal().is_trip() || line.signal().is_opening()) else {
         return Course::Unclear;
     };
@@ -93,8 +98,14 @@ pub fn course(lines: &[Alarm]) -> Course {
     let left_open_position =
         after().any(|at| lines[at].signal().role == Role::Breaker && lines[at].signal().state == State::NotOpen);
     let recharged = after().any(|at| lines[at].signal().acts(Role::Mechanism));
+    // Within one whole second, open, close and open again may be a failed reclose or a repeat.
+    let last_position = lines.iter().rposition(|line| line.signal().role == Role::Breaker && line.signal().phase.is_none());
+    let ends_open = last_position.is_some_and(|at| {
+        let before_close = lines[..at].iter().rposition(|line| line.signal().is_closing()).unwrap_or(0);
+        lines[at].signal().is_opening() && lines[..before_close].iter().any(|first| first.point == lines[at].point)
+    });
     match (closings.is_empty() && !left_open_position, tripped_again) {
-        (false, false) => Course::Reclosed,
+        (false, false) if !ends_open => Course::Reclosed,
         (true, false) if !recharged => Course::StayedOpen,
         (true, true) => Course::TrippedAgain,
         _ => Course::Unclear,

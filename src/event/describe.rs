@@ -55,7 +55,7 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
         bay.kind = implied_kind(&lines).unwrap_or(if is_feeder { Equipment::Line } else { Equipment::Unknown });
     }
 
-    let level = bay.kv.filter(|_| bay.kind != Equipment::Transformer).map(|kv| format!("{kv}kV")).unwrap_or_default();
+    let level = bay.kv.filter(|_| bay.kind != Equipment::Transformer).map(|kv| level_name(kv, &lines)).unwrap_or_default();
     let is_english = if bay.name.is_empty() { trigger.point.text.is_ascii() } else { bay.name.is_ascii() };
     let equipment = match (bay.name.as_str(), is_english) {
         ("", _) if bay.breaker.is_empty() => String::new(),
@@ -66,7 +66,7 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
     };
     let equipment_key = match bay.kind {
         _ if bay.key.is_empty() => bay.breaker.clone(),
-        Equipment::Bus if !level.is_empty() => format!("{} {level}", bay.key),
+        Equipment::Bus if !level.is_empty() => format!("{} {}kV", bay.key, bay.kv.unwrap_or_default()),
         _ => bay.key.clone(),
     };
     let point = &trigger.point;
@@ -87,6 +87,17 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
         chatter: 0,
         alarms: lines,
     })
+}
+
+/// A bay holds whole kilovolts, but 13.8kV is shown as the log spells it.
+fn level_name(kv: u16, lines: &[Alarm]) -> String {
+    let whole = format!("{kv}.");
+    let tenth = |line: &Alarm| match line.point.text.split_once(&whole)?.1.as_bytes() {
+        [tenth @ b'1'..=b'9', b'k' | b'K', ..] | [tenth @ b'1'..=b'9', b' ', b'k' | b'K', ..] => Some(char::from(*tenth)),
+        _ => None,
+    };
+    let tenth = lines.iter().filter(|line| line.signal().bay.kv == Some(kv)).find_map(tenth);
+    tenth.map_or_else(|| format!("{kv}kV"), |tenth| format!("{whole}{tenth}kV"))
 }
 
 /// Its number, from the line or from its bay; failing that, the bay's name and the side.

@@ -37,6 +37,9 @@ impl Episode {
     }
 
     pub fn absorb(&mut self, other: Self) {
+        if self.bay.is_empty() && other.bay.kind == Equipment::Transformer {
+            self.bay = other.bay;
+        }
         self.lines.extend(other.lines);
         self.roles.extend(other.roles);
         (self.first, self.last) = (self.first.min(other.first), self.last.max(other.last));

@@ -164,7 +164,7 @@ impl Event {
     fn may_be_misread(&self) -> bool {
         let is_suspect = |line: &Alarm| {
             let signal = line.signal();
-            let is_own = !signal.bay.is_empty() && signal.bay.kind != Equipment::Bus;
+            let is_own = !signal.bay.is_empty() && (signal.bay.kind != Equipment::Bus || self.breakers.len() > 1);
             let is_alarm = signal.acts(Role::Abnormal) || signal.acts(Role::Limit);
             is_own && is_alarm && (0..=OPENING_MS).contains(&(self.time.millis - line.time.millis))
         };

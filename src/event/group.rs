@@ -10,10 +10,10 @@ use super::chatter::{Chatter, is_bare};
 use super::describe::describe;
 use super::join::Joining;
 use super::{Event, episode};
-use crate::alarm::{Alarm, Bay, Time};
+use crate::alarm::{Alarm, Bay, DAY_MS, HOUR_MS, Time};
 
 /// How far [`regroup`] looks for a quiet moment. Chatter ends at midnight, so one day's reach is enough.
-const FURTHEST_MS: i64 = 2 * 86_400_000;
+const FURTHEST_MS: i64 = 2 * DAY_MS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -97,12 +97,34 @@ pub fn group_pasted(mut lines: Vec<Alarm>, grouping: &Grouping) -> Vec<Event> {
 
 /// Each run of triggers within reach of one another, with the lines around it.
 fn runs(lines: &[Alarm], grouping: &Grouping) -> Vec<Range<usize>> {
-    let triggers: Vec<i64> =
-        lines.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis).collect();
+    let triggers: Vec<i64> = lines.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis).collect();
     let place = |millis: i64| lines.partition_point(|line| line.time.millis < millis);
-    let around =
-        |run: &[i64]| place(run[0] - grouping.window_ms())..place(run[run.len() - 1] + grouping.window_ms() + 1);
-    triggers.chunk_by(|a, b| b - a <= grouping.reach_ms()).map(around).collect()
+    let (mut runs, mut rest) = (Vec::<Range<usize>>::new(), &triggers[..]);
+    while let Some((count, end)) = first_run(rest.iter().copied(), grouping) {
+        let start = place(rest[0] - grouping.window_ms()).max(runs.last().map_or(0, |run| run.end));
+        runs.push(start..place(end + 1));
+        rest = &rest[count..];
+    }
+    runs
+}
+
+/// How many of the triggers are in the first run, and the time of the last line that it can hold.
+/// A station that is never quiet is cut at a lull after an hour, so that it need not be held for ever.
+pub fn first_run(mut triggers: impl Iterator<Item = i64>, grouping: &Grouping) -> Option<(usize, i64)> {
+    let first = triggers.next()?;
+    let (mut count, mut last) = (1, first);
+    for next in triggers {
+        let longest_gap = match (last - first) / HOUR_MS {
+            0 => grouping.reach_ms(),
+            1 => episode::SETTLED_MS.min(grouping.reach_ms()),
+            _ => 0,
+        };
+        if next - last > longest_gap {
+            return Some((count, last + grouping.window_ms().min((next - last) / 2)));
+        }
+        (count, last) = (count + 1, next);
+    }
+    Some((count, last + grouping.window_ms()))
 }
 
 /// The events of one run, before chatter is folded.

@@ -8,6 +8,9 @@ use crate::alarm::{Alarm, Equipment, Role, State};
 /// How long a backup protection or an auto-transfer takes, at the most.
 const BACKUP_MS: i64 = 5000;
 
+/// How many episodes either side one is compared with, besides the wide ones. It keeps a flood's cost linear.
+const MOST_NEIGHBOURS: usize = 100;
+
 pub struct Joining<'a> {
     pub lines: &'a [Alarm],
     pub bays: &'a Bays,
@@ -42,10 +45,13 @@ impl Joining<'_> {
     fn pass(&self, episodes: &mut Vec<Episode>, cost: fn(&Self, &Episode, &Episode) -> Option<i64>) {
         let mut slots: Vec<Option<Episode>> = episodes.drain(..).map(Some).collect();
         let starts: Vec<i64> = slots.iter().flatten().map(|episode| episode.first).collect();
+        let wide: Vec<usize> = (0..slots.len()).filter(|&at| slots[at].as_ref().is_some_and(is_wide)).collect();
         for at in (0..slots.len()).rev() {
             let Some(part) = slots[at].take() else { continue };
-            let from = starts.partition_point(|&start| start < starts[at] - 2 * self.window);
-            let near = (from..slots.len()).take_while(|&other| starts[other] <= starts[at] + self.window);
+            let in_reach = |other: &usize| (-2 * self.window..=self.window).contains(&(starts[*other] - starts[at]));
+            let from = wide.partition_point(|&other| starts[other] < starts[at] - 2 * self.window);
+            let neighbours = (at.saturating_sub(MOST_NEIGHBOURS)..slots.len().min(at + MOST_NEIGHBOURS)).filter(in_reach);
+            let near = neighbours.chain(wide[from..].iter().copied().take(MOST_NEIGHBOURS).take_while(in_reach));
             let best = near.filter_map(|other| Some((cost(self, slots[other].as_ref()?, &part)?, other))).min();
             match best.and_then(|(_, other)| slots[other].as_mut()) {
                 Some(whole) => whole.absorb(part),
@@ -169,7 +175,7 @@ impl Joining<'_> {
             kills_bus && (0..=2000).contains(&gap)
         } else if part.roles == [Role::Earth] && part.opened.is_none() {
             is_cause && levels_agree(whole.bay.kv, part.bay.kv) && gap.abs() <= 2000 && cleared()
-        } else if only(Role::Reclose) && part.opened.is_none() {
+        } else if only(Role::Reclose) && part.opened.is_none() && !part.trips() {
             whole.opened.is_some() && (is_vague(&part.bay) || is_vague(&whole.bay)) && (0..=SETTLED_MS).contains(&gap)
         } else {
             let names_nothing = part.bay.is_empty() && part.opened.is_none() && !part.has(Role::AutoTransfer);
@@ -187,7 +193,7 @@ impl Joining<'_> {
         let is_led = || {
             let from = self.lines.partition_point(|line| line.time.millis < whole.first - 2000);
             let mut before = (from..self.lines.len()).take_while(|&at| self.lines[at].time.millis <= whole.first);
-            before.any(|at| self.lines[at].signal().acts(Role::Unknown) && self.is_wide_bay(at))
+            before.any(|at| [Role::Unknown, Role::Abnormal].iter().any(|role| self.lines[at].signal().acts(*role)) && self.is_wide_bay(at))
         };
         let is_one = is_unexplained(whole) && is_unexplained(part) && gap <= TOGETHER_MS && is_led();
         is_one.then_some(gap)
@@ -210,7 +216,8 @@ impl Joining<'_> {
         };
         let leads = signal.acts(Role::Unknown) && (0..=2000).contains(&(episode.first - time)) && !episode.trips();
         let is_standby = signal.is_closing() && time >= episode.first - TOGETHER_MS && episode.has(Role::AutoTransfer);
-        let is_affected = bay.kind == Equipment::Bus && (is_wide(episode) || episode.has(Role::Earth));
+        let is_unexplained = !episode.trips() && !episode.commanded && (0..=300).contains(&(episode.first - time));
+        let is_affected = bay.kind == Equipment::Bus && (is_wide(episode) || episode.has(Role::Earth)) || is_unexplained && self.is_wide_bay(at);
         is_standby || is_affected || leads && self.is_wide_bay(at) && !episode.commanded
     }
 }

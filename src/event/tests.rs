@@ -77,6 +77,18 @@ fn a_stream_gives_the_same_events_despite_one_wrong_time() {
 }
 
 #[test]
+fn a_station_that_is_never_quiet_still_gives_events() {
+    let point = std::sync::Arc::new(Lexicon::load(&Assets::default()).unwrap().point("城东变", "124速断", "动作"));
+    let lines: Vec<Alarm> = (0..1000).map(|at| Alarm { time: Time { millis: at * 20_000, offset: 0 }, point: point.clone() }).collect();
+    let mut windows = Windows::new(Grouping::default());
+    lines.iter().for_each(|line| assert_eq!(windows.push(line.clone()), Arrival::InOrder));
+    let mut streamed = windows.take_closed(&NoGrid);
+    assert!(streamed.len() > 800);
+    streamed.extend(windows.finish(&NoGrid));
+    assert_eq!(outline(&streamed), outline(&group(&lines, &Grouping::default(), &NoGrid)));
+}
+
+#[test]
 fn regrouping_after_each_line_in_any_order_gives_the_same_events() {
     for_random_logs(|random, mut lines, events| {
         rand::seq::SliceRandom::shuffle(&mut lines[..], random);

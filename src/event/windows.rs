@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::chatter::Chatter;
-use super::group::group_run;
+use super::group::{first_run, group_run};
 use super::{Event, Grouping, Topology};
 use crate::alarm::Alarm;
 
@@ -95,11 +95,10 @@ impl Windows {
             let next = station.triggers.front().map_or(watermark, |&first| first.min(watermark));
             let unwanted = station.lines.iter().take_while(|line| line.time.millis < next - window).count();
             station.lines.drain(..unwanted);
-            let followers = station.triggers.iter().skip(1).zip(&station.triggers);
-            let count = 1 + followers.take_while(|(next, last)| *next - *last <= reach).count();
-            let Some(&last) = station.triggers.get(count - 1).filter(|&&last| last + reach < watermark) else { return };
+            let run = first_run(station.triggers.iter().copied(), &self.grouping);
+            let Some((count, end)) = run.filter(|(count, _)| station.triggers[count - 1] + reach < watermark) else { return };
             station.triggers.drain(..count);
-            let end = station.lines.partition_point(|line| line.time.millis <= last + window);
+            let end = station.lines.partition_point(|line| line.time.millis <= end);
             self.closed.push((place, station.lines.drain(..end).collect()));
         }
     }

@@ -77,6 +77,10 @@ fn a_trip_in_unknown_words_alerts() {
         "2024-03-05 08:11:02.000 城东变 滨河线124甲乙丙 动作\n2024-03-05 08:11:02.060 城东变 滨河线124开关 分闸\n";
     let events = classify(&Site::new(), log);
     assert_eq!((events.len(), &events[0]["alerts"]), (1, &Value::Bool(true)));
+
+    let lines = ["0 城东变 2号主变压力释放 动作", "1 城东变 102开关 分闸", "1 城东变 902开关 分闸"];
+    let events = classify(&Site::new(), lines.map(|line| format!("2024-03-05 08:11:02.{line}\n")).concat());
+    assert_eq!((events.len(), &events[0]["alerts"]), (1, &Value::Bool(true)));
 }
 
 #[test]
