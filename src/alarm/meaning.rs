@@ -56,7 +56,8 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         level: level(role, state == State::Open && all.any(&[Accident, Trip])),
         under_test: all.has(Test),
         commanded: all.has(Command),
-        held: (state == State::On && (tags.has(Failed) || role == Role::Reclose && tags.has(On))).then(|| !tags.has(Failed)),
+        held: (state == State::On && (tags.has(Failed) || role == Role::Reclose && tags.has(On)))
+            .then(|| !tags.has(Failed)),
         phase: phase_in(text).or_else(|| phase_in(status)),
         partly_unknown: exact.is_none() && (role == Role::Unknown || words.iter().any(|piece| is_unknown(piece))),
         wording,

@@ -123,9 +123,7 @@ impl Words<'_> {
             (tags.has(Block) && tags.any(&[Pressure, Breaker]) && !tags.meets(Tags::ELEMENT), Role::Lockout),
             (tags.has(LightGas) || tags.has(Gas) && !tags.any(&[Heavy, Pressure, Setting, Fault]), Role::LightGas),
             (
-                tags.has(Earth)
-                    && !is_minor
-                    && !tags.any(&[Condition, Fault, Setting, Pickup, Block, Communication]),
+                tags.has(Earth) && !is_minor && !tags.any(&[Condition, Fault, Setting, Pickup, Block, Communication]),
                 Role::Earth,
             ),
             (tags.has(Mechanism) && !tags.any(&[Fault, Auxiliary, Condition, Power, Isolator]), Role::Mechanism),

@@ -105,7 +105,8 @@ impl Classifier {
             && is_beyond_rules
             && rule_type.as_ref().is_some_and(EventType::is_fault);
         let needed = if is_proved || !model_type.is_fault() { LEAST_CONFIDENCE } else { SURE };
-        let is_credible = best >= needed && (model_type.is_fault() || !shows_trip || !is_proved && best >= SURE && event.breakers.len() == 1);
+        let is_credible = best >= needed
+            && (model_type.is_fault() || !shows_trip || !is_proved && best >= SURE && event.breakers.len() == 1);
         let (kind, confidence, decided_by) = match (remembered, &rule_type) {
             (Some(kind), _) if !silences(kind) => (kind.clone(), 1.0, DecidedBy::Memory),
             _ if event.is_flimsy() => (EventType::Unknown, 1.0 - best, DecidedBy::Rule),

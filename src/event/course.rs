@@ -99,7 +99,8 @@ pub fn course(lines: &[Alarm]) -> Course {
         after().any(|at| lines[at].signal().role == Role::Breaker && lines[at].signal().state == State::NotOpen);
     let recharged = after().any(|at| lines[at].signal().acts(Role::Mechanism));
     // Within one whole second, open, close and open again may be a failed reclose or a repeat.
-    let last_position = lines.iter().rposition(|line| line.signal().role == Role::Breaker && line.signal().phase.is_none());
+    let last_position =
+        lines.iter().rposition(|line| line.signal().role == Role::Breaker && line.signal().phase.is_none());
     let ends_open = last_position.is_some_and(|at| {
         let before_close = lines[..at].iter().rposition(|line| line.signal().is_closing()).unwrap_or(0);
         lines[at].signal().is_opening() && lines[..before_close].iter().any(|first| first.point == lines[at].point)

@@ -55,7 +55,8 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
         bay.kind = implied_kind(&lines).unwrap_or(if is_feeder { Equipment::Line } else { Equipment::Unknown });
     }
 
-    let level = bay.kv.filter(|_| bay.kind != Equipment::Transformer).map(|kv| level_name(kv, &lines)).unwrap_or_default();
+    let level =
+        bay.kv.filter(|_| bay.kind != Equipment::Transformer).map(|kv| level_name(kv, &lines)).unwrap_or_default();
     let is_english = if bay.name.is_empty() { trigger.point.text.is_ascii() } else { bay.name.is_ascii() };
     let equipment = match (bay.name.as_str(), is_english) {
         ("", _) if bay.breaker.is_empty() => String::new(),
@@ -93,7 +94,9 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
 fn level_name(kv: u16, lines: &[Alarm]) -> String {
     let whole = format!("{kv}.");
     let tenth = |line: &Alarm| match line.point.text.split_once(&whole)?.1.as_bytes() {
-        [tenth @ b'1'..=b'9', b'k' | b'K', ..] | [tenth @ b'1'..=b'9', b' ', b'k' | b'K', ..] => Some(char::from(*tenth)),
+        [tenth @ b'1'..=b'9', b'k' | b'K', ..] | [tenth @ b'1'..=b'9', b' ', b'k' | b'K', ..] => {
+            Some(char::from(*tenth))
+        }
         _ => None,
     };
     let tenth = lines.iter().filter(|line| line.signal().bay.kv == Some(kv)).find_map(tenth);

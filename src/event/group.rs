@@ -97,7 +97,8 @@ pub fn group_pasted(mut lines: Vec<Alarm>, grouping: &Grouping) -> Vec<Event> {
 
 /// Each run of triggers within reach of one another, with the lines around it.
 fn runs(lines: &[Alarm], grouping: &Grouping) -> Vec<Range<usize>> {
-    let triggers: Vec<i64> = lines.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis).collect();
+    let triggers: Vec<i64> =
+        lines.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis).collect();
     let place = |millis: i64| lines.partition_point(|line| line.time.millis < millis);
     let (mut runs, mut rest) = (Vec::<Range<usize>>::new(), &triggers[..]);
     while let Some((count, end)) = first_run(rest.iter().copied(), grouping) {

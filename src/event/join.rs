@@ -50,7 +50,8 @@ impl Joining<'_> {
             let Some(part) = slots[at].take() else { continue };
             let in_reach = |other: &usize| (-2 * self.window..=self.window).contains(&(starts[*other] - starts[at]));
             let from = wide.partition_point(|&other| starts[other] < starts[at] - 2 * self.window);
-            let neighbours = (at.saturating_sub(MOST_NEIGHBOURS)..slots.len().min(at + MOST_NEIGHBOURS)).filter(in_reach);
+            let neighbours =
+                (at.saturating_sub(MOST_NEIGHBOURS)..slots.len().min(at + MOST_NEIGHBOURS)).filter(in_reach);
             let near = neighbours.chain(wide[from..].iter().copied().take(MOST_NEIGHBOURS).take_while(in_reach));
             let best = near.filter_map(|other| Some((cost(self, slots[other].as_ref()?, &part)?, other))).min();
             match best.and_then(|(_, other)| slots[other].as_mut()) {
@@ -193,7 +194,10 @@ impl Joining<'_> {
         let is_led = || {
             let from = self.lines.partition_point(|line| line.time.millis < whole.first - 2000);
             let mut before = (from..self.lines.len()).take_while(|&at| self.lines[at].time.millis <= whole.first);
-            before.any(|at| [Role::Unknown, Role::Abnormal].iter().any(|role| self.lines[at].signal().acts(*role)) && self.is_wide_bay(at))
+            before.any(|at| {
+                [Role::Unknown, Role::Abnormal].iter().any(|role| self.lines[at].signal().acts(*role))
+                    && self.is_wide_bay(at)
+            })
         };
         let is_one = is_unexplained(whole) && is_unexplained(part) && gap <= TOGETHER_MS && is_led();
         is_one.then_some(gap)
@@ -217,7 +221,8 @@ impl Joining<'_> {
         let leads = signal.acts(Role::Unknown) && (0..=2000).contains(&(episode.first - time)) && !episode.trips();
         let is_standby = signal.is_closing() && time >= episode.first - TOGETHER_MS && episode.has(Role::AutoTransfer);
         let is_unexplained = !episode.trips() && !episode.commanded && (0..=300).contains(&(episode.first - time));
-        let is_affected = bay.kind == Equipment::Bus && (is_wide(episode) || episode.has(Role::Earth)) || is_unexplained && self.is_wide_bay(at);
+        let is_affected = bay.kind == Equipment::Bus && (is_wide(episode) || episode.has(Role::Earth))
+            || is_unexplained && self.is_wide_bay(at);
         is_standby || is_affected || leads && self.is_wide_bay(at) && !episode.commanded
     }
 }

@@ -79,7 +79,8 @@ fn a_stream_gives_the_same_events_despite_one_wrong_time() {
 #[test]
 fn a_station_that_is_never_quiet_still_gives_events() {
     let point = std::sync::Arc::new(Lexicon::load(&Assets::default()).unwrap().point("城东变", "124速断", "动作"));
-    let lines: Vec<Alarm> = (0..1000).map(|at| Alarm { time: Time { millis: at * 20_000, offset: 0 }, point: point.clone() }).collect();
+    let lines: Vec<Alarm> =
+        (0..1000).map(|at| Alarm { time: Time { millis: at * 20_000, offset: 0 }, point: point.clone() }).collect();
     let mut windows = Windows::new(Grouping::default());
     lines.iter().for_each(|line| assert_eq!(windows.push(line.clone()), Arrival::InOrder));
     let mut streamed = windows.take_closed(&NoGrid);

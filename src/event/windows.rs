@@ -96,7 +96,9 @@ impl Windows {
             let unwanted = station.lines.iter().take_while(|line| line.time.millis < next - window).count();
             station.lines.drain(..unwanted);
             let run = first_run(station.triggers.iter().copied(), &self.grouping);
-            let Some((count, end)) = run.filter(|(count, _)| station.triggers[count - 1] + reach < watermark) else { return };
+            let Some((count, end)) = run.filter(|(count, _)| station.triggers[count - 1] + reach < watermark) else {
+                return;
+            };
             station.triggers.drain(..count);
             let end = station.lines.partition_point(|line| line.time.millis <= end);
             self.closed.push((place, station.lines.drain(..end).collect()));

@@ -47,7 +47,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if !disordered.is_empty() {
         spool.drop_stations(&disordered);
         let mut held = Vec::new();
-        reading::read(&logs, &lexicon, Wanted::Stations(&disordered), |batch| { held.extend(batch); Ok(()) })?;
+        reading::read(&logs, &lexicon, Wanted::Stations(&disordered), |batch| {
+            held.extend(batch);
+            Ok(())
+        })?;
         for lines in by_station(held) {
             judge(&mut spool, event::group(&lines, &grouping, &NoGrid))?;
         }
