@@ -12,6 +12,10 @@ const NAME_ENDS: Tags = {
     Tags::of(&[Breaker, Isolator, Protection, Act, Reclose, TripFlag, AutoTransfer, Command, Test, Source])
         .with(Tags::of(&[Overcurrent, Differential, BusProtection, Scheme, Open, Closed, Earth]))
 };
+const NEVER_IN_NAME: Tags = {
+    use Tag::*;
+    Tags::ELEMENT.with(Tags::of(&[Act, Trip, Reclose, TripFlag, AutoTransfer, Command, Source, Open, Closed]))
+};
 const NOT_IN_BARE_NAME: Tags = {
     use Tag::*;
     NAME_ENDS.with(Tags::ELEMENT).with(Tags::of(&[High, Middle, Low, Filler, Trip, Measure, Limit, Recorder, Dc]))
@@ -127,6 +131,16 @@ fn line_name(scan: &Scan, at: usize) -> Range<usize> {
             break;
         }
         start -= 1;
+    }
+    // A feeder can be named after anything: 检修公司线, 刀闸厂线, Test Track feeder.
+    let head = pieces.iter().take_while(|piece| matches!(piece.shape, Shape::Kv(_))).count();
+    let is_place =
+        |piece: &Piece| piece.shape == Shape::Word || piece.shape == Shape::Term && !piece.tags.meets(NEVER_IN_NAME);
+    if head < start && at - head <= 3 && pieces[head..at].iter().all(is_place) {
+        let is_joined = is_english || pieces[head + 1..=at].iter().all(|piece| !piece.apart);
+        if is_joined && (pieces[at - 1].shape == Shape::Word || scan.folded(&pieces[at]) == "线") {
+            start = head;
+        }
     }
     // A number in front is the breaker's.
     start += pieces[start..at].iter().take_while(|piece| is_breaker_number(scan, piece)).count();

@@ -45,6 +45,11 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         None => line.as_position().unwrap_or_else(|| (line.role(), line.state())),
     };
     let all = tags | said;
+    // A tag stands by itself or ends the text; inside a word, 检修 is part of a name.
+    let is_test_tag = |at: usize| {
+        let stands_alone = text.pieces.get(at + 1).is_none_or(|next| next.apart && text.pieces[at].apart);
+        text.pieces[at].is(Test) && !name.contains(&at) && stands_alone
+    };
     let phase = |scan: &Scan, piece: &Piece| {
         let mut letters = scan.folded(piece).split(|c: char| !c.is_ascii_alphabetic());
         letters.find(|word| word.len() == 1).and_then(|word| word.chars().next()).map(|c| c.to_ascii_uppercase())
@@ -54,7 +59,7 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         role,
         state,
         level: level(role, state == State::Open && all.any(&[Accident, Trip])),
-        under_test: all.has(Test),
+        under_test: said.has(Test) || (0..text.pieces.len()).any(is_test_tag),
         commanded: all.has(Command),
         held: (state == State::On && (tags.has(Failed) || role == Role::Reclose && tags.has(On)))
             .then(|| !tags.has(Failed)),

@@ -40,6 +40,12 @@ pub struct Bay {
 }
 
 impl Bay {
+    /// Whether it is named like a piece of plant, not like a feeder, but of a kind that the lexicon lacks.
+    pub fn is_unknown_plant(&self) -> bool {
+        let is_plant = self.name.contains(['#', '号']) || self.name.ends_with(['柜', '器', '变', '组', '机', '置']);
+        self.kind == Equipment::Unknown && is_plant
+    }
+
     /// Whether the line names neither equipment nor a breaker, and so speaks for the station.
     pub fn is_empty(&self) -> bool {
         self.key.is_empty() && self.breaker.is_empty()

@@ -52,9 +52,9 @@ pub fn line_tokens(signal: &Signal, segmenter: &Segmenter) -> Vec<String> {
             bag.push(word[..4].to_owned());
         }
     }
-    if signal.bay.kind == Equipment::Unknown && signal.bay.name.contains(['#', '号']) {
-        // A numbered unit of a kind that the lexicon lacks: its name is the only clue.
-        bag.extend(signal.bay.key.chars().filter(|c| is_han(*c)).map(String::from));
+    if signal.bay.is_unknown_plant() {
+        // The end of its name is the only clue to what it is.
+        bag.extend(signal.bay.key.chars().rev().filter(|c| is_han(*c)).take(2).map(String::from));
     }
     bag.push(format!("={:?}", signal.state));
     let marks = [(signal.under_test, "=test"), (signal.commanded, "=commanded"), (signal.phase.is_some(), "=phase")];

@@ -49,9 +49,8 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
         .or_else(|| placed().min_by_key(|(signal, bay)| rank(signal, &bays.all[*bay])).map(|(_, bay)| bay));
     let mut bay = main.map(|at| bays.all[at].clone()).unwrap_or_default();
     if bay.kind == Equipment::Unknown {
-        // Other equipment goes by a unit number, and most breakers are feeders'.
-        let is_feeder =
-            !bay.name.contains(['#', '号']) && lines.iter().any(|line| line.signal().acts(Role::Overcurrent));
+        // Most breakers are feeders'.
+        let is_feeder = !bay.is_unknown_plant() && lines.iter().any(|line| line.signal().acts(Role::Overcurrent));
         bay.kind = implied_kind(&lines).unwrap_or(if is_feeder { Equipment::Line } else { Equipment::Unknown });
     }
 

@@ -90,7 +90,8 @@ impl Event {
             .map(|signal| {
                 let wording = if signal.partly_unknown && signal.role != Role::Breaker { &*signal.wording } else { "" };
                 let side = signal.bay.side.filter(|_| signal.is_trip());
-                format!("{:?} {side:?} {wording}", signal.role)
+                let plant = signal.bay.key.chars().next_back().filter(|_| signal.bay.is_unknown_plant());
+                format!("{:?} {side:?} {plant:?} {wording}", signal.role)
             })
             .collect();
         let unplaced = |signal: &Signal| signal.role == Role::Unknown && signal.bay.is_empty();
