@@ -138,7 +138,7 @@ impl Conversation {
                 new.has_any(ABOUT_AN_EVENT) && !new.has_any("COUNT LATEST FIRST RATE") && new.period.is_none();
             if of_event && (self.dwells_on_event() || self.focus.is_empty()) {
                 new.meaning.add_word("THIS");
-            } else if is_referring(&new) {
+            } else if is_referring(&new) && !(new.has_any(ABOUT_AN_EVENT) && self.focus(graph).is_empty()) {
                 self.refer(&mut new, graph)?;
             }
         }

@@ -116,7 +116,7 @@ pub fn is_aside(text: &str, pieces: &[Piece], at: usize, terms: &Terms) -> bool 
     is_short
         && !is_condition
         && !(places || qualifies || extends_name || last.has_any("TO FROM AND BY GIVE NOT IF"))
-        && (has_name || !word.starts_with(is_han) || !next.is_some_and(|next| &text[next.span.clone()] == "的"))
+        && (has_name || !word.starts_with(is_han) || next.is_none_or(|next| &text[next.span.clone()] != "的"))
 }
 
 /// Whether an unknown piece is one character that is no part of a name. The dictionary lists those that matter.

@@ -79,7 +79,10 @@ pub fn read(question: &str, terms: &Terms, hints: &Hints, sources: &Sources) -> 
     guess::explain(&text, &mut pieces, terms, graph);
     let mut reading = Reading::default();
     let is_stray = |&at: &usize| pieces[at].is_unknown() && context::is_stray(&text, &pieces, at, terms);
-    if let [only] = (0..pieces.len()).filter(is_stray).collect::<Vec<_>>()[..] {
+    let asks =
+        |piece: &Piece| piece.meaning().is_some_and(|it| it.words.iter().any(|word| !SHAPING.contains(&&**word)));
+    let is_clear = pieces.iter().any(|piece| asks(piece) || !piece.kinds().is_empty());
+    if is_clear && let [only] = (0..pieces.len()).filter(is_stray).collect::<Vec<_>>()[..] {
         reading.stray = Some(text[pieces.remove(only).span].to_owned());
     }
     let guessed: Vec<Piece> =

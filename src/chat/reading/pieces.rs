@@ -76,7 +76,7 @@ impl<'a> Piece<'a> {
 /// `text` is in half width.
 pub fn cut<'a>(text: &str, terms: &'a Terms, graph: &Graph, now: NaiveDateTime) -> Vec<Piece<'a>> {
     let lower = text.to_ascii_lowercase();
-    let names = names(text, &lower, graph);
+    let names = names(text, &lower, terms, graph);
     // `best[at]`: the cheapest way to reach that byte, as its cost, where its last step began, and that step.
     let mut best: Vec<Option<(usize, usize, Option<Piece>)>> = vec![None; text.len() + 1];
     best[0] = Some((0, 0, None));
@@ -182,10 +182,18 @@ fn voltage(text: &str) -> Option<(usize, f32)> {
     (has_unit || is_station || bare).then_some((text.len() - cursor.0.len(), kv))
 }
 
-fn names<'a>(text: &str, lower: &str, graph: &Graph) -> Vec<Piece<'a>> {
+fn names<'a>(text: &str, lower: &str, terms: &Terms, graph: &Graph) -> Vec<Piece<'a>> {
     let mut names = Vec::new();
-    for mention in graph.spot(text) {
+    let mentions = graph.spot(text);
+    let is_mentioned = |station: Id| mentions.iter().any(|mention| mention.ids.contains(&station));
+    for mention in &mentions {
         let (start, mut end) = (mention.span.start, mention.span.end);
+        // Some station has a bus called just 10kV母线, but without that station it means any such bus.
+        let bare = lower[start..end][voltage(&lower[start..end]).map_or(0, |(length, _)| length)..].trim();
+        let is_kind = terms.get(bare).is_some_and(|meaning| !meaning.kinds.is_empty());
+        if is_kind && !mention.ids.iter().any(|&id| graph[id].station.is_some_and(is_mentioned)) {
+            continue;
+        }
         let is_station = mention.ids.iter().all(|&id| graph[id].kind == Kind::Station);
         // In 城东变10kV线路 the voltage is a filter, and no part of the station's name.
         let last_voltage =

@@ -10,6 +10,7 @@ pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
     let lower = text.to_ascii_lowercase();
     let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let has_name = pieces.iter().any(|piece| matches!(piece.what, What::Name { .. }));
+    let names_a_type = pieces.iter().any(|piece| piece.meaning().is_some_and(|meaning| !meaning.types.is_empty()));
     let is_past = says("BEFORE COUNT LATEST FIRST MOST RATE HANDLED SIMILAR VERIFY WHEN HAPPEN RECENT")
         || pieces.iter().any(|piece| matches!(piece.what, What::Period | What::Event(_)));
     let defines =
@@ -27,11 +28,13 @@ pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
     let is_mostly_name = asked.contains(&signal) && 2 * signal.len() > asked.len();
     match (says("FAULT RESTORE PLANNED PATH SOURCE"), unknown.is_empty()) {
         _ if says("MEANING") => true,
+        // "What is the oil temperature of T7" asks for a measurement.
+        _ if has_name && !says("HANDLE CAUSE LOSE ALARM") => false,
         (_, false) if is_mostly_name && explains_all => true,
         (_, false) if explains_all && says("HANDLE") => true,
         _ if is_past => false,
         (_, false) if has_name && !explains_all && !says("HANDLE ALARM") => false,
-        _ if defines => true,
+        _ if defines || names_a_type && lower.starts_with("what is ") && !has_name && !says("HANDLE THIS") => true,
         _ if !wonders => explains_all && !has_name && !says("WHICH LIST WHETHER"),
         (true, false) => explains_all || says("HANDLE") && !has_name && !says("TRIP"),
         (true, true) => !guidance.generic && !has_name && asked.contains(&signal),

@@ -24,6 +24,7 @@ fn each_kind_of_question() {
 fn questions_as_different_people_put_them() {
     answers_rightly("fresh-1.tsv");
     answers_rightly("fresh-2.tsv");
+    answers_rightly("fresh-3.tsv");
 }
 
 #[test]
