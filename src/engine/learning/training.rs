@@ -1,4 +1,4 @@
-//! Runs a retraining as a job, at the lowest priority, when asked or when enough labels have come.
+//! Runs a retraining as a job, at low priority, when asked or when enough labels have come.
 
 use std::sync::{MutexGuard, TryLockError};
 use std::time::Duration;
@@ -19,6 +19,8 @@ const HISTORY_LINES: usize = 300_000;
 const MOST_REMEMBERED: usize = 20;
 const MOST_REJUDGED: usize = 2000;
 const STEPS: u64 = 1000;
+/// On `thread_priority`'s scale. At nice 19, a run on a busy server gets 1% of a core and never ends.
+const NICE_10: u8 = 22;
 
 pub fn is_due(engine: &Engine) -> Result<bool> {
     let after = engine.config.learn.retrain_after;
@@ -75,7 +77,7 @@ fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
         let (tell, told) = crossbeam_channel::bounded(64);
         let worker = scope.spawn(move || {
             // Where that is not allowed, it is better to train at the usual priority than not at all.
-            set_current_thread_priority(ThreadPriority::Min).ok();
+            NICE_10.try_into().map(|low| set_current_thread_priority(ThreadPriority::Crossplatform(low))).ok();
             retraining.run(&mut |stage, done| Ok(tell.send((stage, done))?))
         });
         // Dropping the receiver on a cancel fails the worker's next report.

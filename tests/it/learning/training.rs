@@ -29,7 +29,7 @@ fn an_automatic_run_waits_for_approval_then_classifies_and_rolls_back() {
     site.configure("[learn]\nretrain_after = 12\n");
     site.write("live.log", "");
     let service = serve(&site, &["live.log"]);
-    // It runs at the lowest priority, so on a loaded machine it may take several waits.
+    // It runs at low priority, so on a loaded machine it may take several waits.
     let client = Client::connect(setup(&site)).unwrap();
     let mut done = 0;
     while states(&site).len() == 1 {
