@@ -5,7 +5,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::alarm::{station_key, wall_clock};
+use crate::alarm::{Bay, Lexicon, station_key, wall_clock};
 use crate::assets::Assets;
 use crate::event::EventType;
 use crate::text::table::{self, Column, Place, Row};
@@ -53,9 +53,9 @@ pub struct Entry {
     pub kind: Option<EventType>,
     period: Period,
     station_key: String,
-    /// Folded as names are.
-    equipment: String,
-    description: String,
+    /// What names the equipment: its cell, or else the description.
+    naming: String,
+    has_equipment: bool,
 }
 
 /// A stored event, as far as finding its row needs.
@@ -111,8 +111,8 @@ impl DispatchLog {
                 })?,
                 kind: self.kind_of(&equipment, &kind, &description),
                 station_key: station_key(&station),
-                equipment: fold_name(&equipment),
-                description: fold_name(&description),
+                has_equipment: !fold_name(&equipment).is_empty(),
+                naming: if fold_name(&equipment).is_empty() { description } else { equipment },
                 place,
             });
         }
@@ -127,7 +127,7 @@ impl DispatchLog {
     }
 
     /// For each entry, the index of its event. An event goes to one entry at most, the nearest in time.
-    pub fn pair(&self, events: &[Candidate]) -> Vec<Option<usize>> {
+    pub fn pair(&self, events: &[Candidate], lexicon: &Lexicon) -> Vec<Option<usize>> {
         let mut sorted: Vec<_> =
             events.iter().zip(0..).map(|(event, index)| (event.station_key, event.wall, index)).collect();
         sorted.sort_unstable();
@@ -135,9 +135,12 @@ impl DispatchLog {
         for (place, entry) in self.entries.iter().enumerate() {
             let before = |time| sorted.partition_point(|&(key, wall, _)| (key, wall) < (&entry.station_key, time));
             let near = sorted[before(entry.period.from - SLACK)..before(entry.period.to + SLACK)].iter();
+            // Only a line's key is spelt as its name is, so the row is also read as an alarm would be.
+            let bay = lexicon.point("", &entry.naming, "").signal.bay;
+            let is_named = |event: &Candidate| entry.names(event) || event.is_in(&bay);
             let mut about: Vec<usize> =
-                near.clone().map(|near| near.2).filter(|&index| entry.names(&events[index])).collect();
-            if about.is_empty() && entry.equipment.is_empty() {
+                near.clone().map(|near| near.2).filter(|&index| is_named(&events[index])).collect();
+            if about.is_empty() && !entry.has_equipment {
                 about = near.map(|near| near.2).filter(|&index| events[index].alerts).collect();
                 about.truncate(usize::from(about.len() == 1));
             }
@@ -158,13 +161,22 @@ impl DispatchLog {
     }
 }
 
+impl Candidate<'_> {
+    /// A bus's key ends in its voltage, which a row may leave out.
+    fn is_in(&self, bay: &Bay) -> bool {
+        let level = bay.kv.map_or_else(|| " ".to_owned(), |kv| format!(" {kv}kV"));
+        let rest = self.equipment_key.strip_prefix(&bay.key).filter(|_| !bay.key.is_empty());
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(&level) && rest.ends_with("kV"))
+    }
+}
+
 impl Entry {
     fn names(&self, event: &Candidate) -> bool {
-        let text = if self.equipment.is_empty() { &self.description } else { &self.equipment };
+        let text = fold_name(&self.naming);
         let names = event.breakers.iter().map(|breaker| fold_name(breaker)).chain([event.equipment_key.to_owned()]);
         names.filter(|name| !name.is_empty()).any(|name| {
             let digit = |c: char| c.is_ascii_digit();
-            // 1#主变 is not in 11#主变, nor 124 in 1124, nor 110 in 110kV.
+            // 124 is not in 1124, nor 110 in 110kV.
             text.match_indices(&name).any(|(at, _)| {
                 let (before, after) = (&text[..at], &text[at + name.len()..]);
                 let runs_on = name.ends_with(digit) && (after.starts_with(digit) || after.starts_with("kv"));
@@ -225,10 +237,11 @@ mod tests {
         };
         let events = [
             event("08:11:02", "滨河线", &breakers[..]),
-            event("08:11:30", "1#主变", &[]),
-            event("08:13:00", "11#主变", &[]),
+            event("08:11:30", "transformer 1", &[]),
+            event("08:13:00", "transformer 11", &[]),
             event("08:19:10", "滨河线", &breakers),
         ];
-        assert_eq!(log.pair(&events), [Some(1), Some(3), None, None]);
+        let lexicon = Lexicon::load(&Assets::default()).unwrap();
+        assert_eq!(log.pair(&events, &lexicon), [Some(1), Some(3), None, None]);
     }
 }

@@ -83,7 +83,8 @@ fn bootstrap(
         alerts: row.verdict.alerts,
     });
     let (before, mut news) = (library::logged(engine)?, Vec::new());
-    for (entry, index) in log.entries.iter().zip(log.pair(&candidates.collect::<Vec<_>>())) {
+    let lexicon = engine.lexicon()?;
+    for (entry, index) in log.entries.iter().zip(log.pair(&candidates.collect::<Vec<_>>(), &lexicon)) {
         let Some(row) = index.map(|index| &rows[index]) else {
             imported.unmatched.push(entry.place.to_string());
             continue;
