@@ -124,6 +124,10 @@ impl Engine {
         for event in events {
             let (before, body) = old.remove(&event.id).unzip();
             let (pattern, fingerprint) = (event.pattern(), prints[&event.id]);
+            // A correction of an event that has since grown must not decide the rest of this stretch.
+            if before.as_ref().is_some_and(|row| row.pattern != pattern) {
+                self.remember_corrections(&[Change { before: before.clone(), after: None }], batch)?;
+            }
             let has_changed = body.as_ref().is_none_or(|body| body.fingerprint != fingerprint);
             let is_stale = matches!(cause, Cause::Rejudge(ids) if ids.contains(&event.id))
                 || before.as_ref().is_none_or(|row| (row.pattern, row.time) != (pattern, event.time));

@@ -75,6 +75,44 @@ fn the_dispatch_log_confirms_rules_and_sends_the_rest_to_review() {
 }
 
 #[test]
+fn the_dispatch_log_finds_transformers_capacitors_and_buses_by_name() {
+    let site = imported(
+        "2024-03-05 08:00:00.100 城东变 1号主变本体重瓦斯出口 动作\n\
+         2024-03-05 08:00:00.150 城东变 1号主变101开关 分闸\n\
+         2024-03-05 09:00:00.100 城东变 10kV#2电容器162不平衡电压保护出口 动作\n\
+         2024-03-05 09:00:00.150 城东变 10kV#2电容器162开关 分闸\n\
+         2024-03-05 10:00:00.100 城东变 110kVⅡ母差动出口 动作\n\
+         2024-03-05 10:00:00.150 城东变 110kV望东线711开关 分闸\n\
+         2024-03-05 10:00:00.150 城东变 110kV母联700开关 分闸\n",
+    );
+    let log = "时间,厂站,设备,类型\n\
+        2024/3/5 8:00,城东变,#2主变,transformer-gas\n\
+        2024/3/5 8:01,城东变,#1主变,transformer-gas\n\
+        2024/3/5 9:00,城东变,2号电容器组,capacitor-fault\n\
+        2024/3/5 10:00,城东变,110kVII段母线,bus-fault\n";
+    site.write("log.csv", log);
+    assert_eq!(site.json(&["import", "labels", "log.csv"])[0]["unmatched"], serde_json::json!(["log.csv:2"]));
+    assert_eq!(column(&labels(&site), "type"), ["transformer-gas", "capacitor-fault", "bus-fault"]);
+}
+
+#[test]
+fn a_label_given_before_the_reclose_came_decides_no_trip_without_one() {
+    let trip = |hour: &str, bay: &str| {
+        format!(
+            "2024-03-05 {hour}:00:00.100 城东变 10kV{bay}过流Ⅱ段保护 动作\n\
+             2024-03-05 {hour}:00:00.160 城东变 10kV{bay}开关 分闸\n"
+        )
+    };
+    let site = imported(&trip("08", "滨河线124"));
+    site.run(&["label", text(&site.json(&["events"])[0], "id"), "line-reclosed"]);
+    let reclose = "2024-03-05 08:00:01.200 城东变 10kV滨河线124重合闸出口 动作\n\
+        2024-03-05 08:00:01.300 城东变 10kV滨河线124开关 合闸\n";
+    site.write("later.log", format!("{reclose}{}", trip("09", "望江线125")));
+    site.run(&["import", "alarms", "later.log"]);
+    assert_eq!(column(&site.json(&["events"]), "type"), ["line-reclosed", "line-no-reclose"]);
+}
+
+#[test]
 fn a_sample_is_relabelled_and_removed_and_each_is_undone() {
     let site = three_faults();
     site.write("log.csv", DISPATCH_LOG);
