@@ -62,6 +62,7 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("off-supply", outage::off_now, &["NAME KIND VOLTAGE"]),
     ("supply-lost", outage::of_event, &[AN_EVENT]),
     ("restore", outage::restore, &[AN_EVENT, "NAMES"]),
+    ("energise", outage::energise, &["NAME NAMES KIND VOLTAGE"]),
     ("help", help, &[]),
 ];
 

@@ -179,7 +179,15 @@ pub fn restore(turn: &mut Turn) -> Result<Answer> {
             })
         });
     }
-    let (out, concern) = turn.cause_and_concern()?;
+    let (mut out, mut concern) = turn.cause_and_concern()?;
+    // In 滨河小区能否由学府线转供 nothing fails: the other name is where supply would come from.
+    let is_in_need = |&id: &Id| graph[id].kind == Kind::Load || graph.is_live(id) == Some(false);
+    if concern.iter().any(is_in_need)
+        && graph.is_live(out[0]) == Some(true)
+        && !turn.reading.has_any("FAULT IF LOSE OUT OPEN OPENED MAINTENANCE")
+    {
+        out = std::mem::take(&mut concern);
+    }
     let is_off = graph.is_live(out[0]) == Some(false) && out.len() == 1;
     // Whatever is said to have failed stays isolated, whether or not the alarms have shown it.
     let is_faulted = turn.reading.has("FAULT") && graph[out[0]].kind != Kind::Load;
@@ -193,11 +201,33 @@ pub fn restore(turn: &mut Turn) -> Result<Answer> {
     } else {
         (turn.say("if-lost", &[("name", &turn.labels(&out))]), graph.restore(out[0]))
     };
-    let Some(mut outage) = outage else { return Ok(turn.unmodelled(&out)) };
     if let Some(case) = graph.cases(&Filter { about: out.clone(), faults_only: true, ..Filter::default() }).first() {
         turn.warn_off_retry(case);
     }
+    let Some(mut outage) = outage else { return Ok(turn.unmodelled(&out)) };
     outage.ties.retain(|tie| concern.iter().all(|id| graph[*id].kind != Kind::Load || tie.restores.contains(id)));
     let lines = [heading].into_iter().chain(turn.loss_lines(&outage)).collect();
     Ok(turn.tie_table(lines, &outage))
+}
+
+/// Whether something may be closed or tried again: what stands against it, and never a yes.
+pub fn energise(turn: &mut Turn) -> Result<Answer> {
+    let graph = turn.graph;
+    let ids = turn.parts()?;
+    let switched = ids.iter().filter(|&&id| graph[id].kind.is_switch()).filter_map(|&id| graph.equipment_of(id));
+    let about = ids.iter().copied().chain(switched).collect();
+    let mut standing = graph.cases(&Filter { about, faults_only: true, ..Filter::default() });
+    standing.retain(|case| graph.is_standing(case));
+    standing.truncate(SPELT);
+    let mut lines = vec![turn.say("no-clearance", &[("name", &turn.labels(&ids))])];
+    for case in &standing {
+        lines.push(turn.say("still-standing", &[("case", &turn.case_text(case))]));
+        turn.warn_off_retry(case);
+    }
+    for &id in &ids {
+        let refused = graph.restore(id).into_iter().flat_map(|outage| outage.refused);
+        let own = refused.filter(|refused| refused.switch == id);
+        lines.extend(own.map(|refused| graph.refusal_text(&refused, turn.phrases)));
+    }
+    Ok(turn.case_table(lines.join("\n"), &standing))
 }
