@@ -57,7 +57,13 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
     let inner = |mark: &str| if may_have(mark) { content.matches(mark).take(2).count() } else { 0 };
     let mark =
         ["\t", "|", ";", ",", "，", "]["].into_iter().find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
-    let mark = mark.or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2));
+    // In `城东变 保护动作，开关跳闸，重合成功` the commas are the text's.
+    let is_prose = |mark: &&str| {
+        *mark != "\t" && content.split(mark).next().is_some_and(|first| !first.is_ascii() && first.trim().contains(' '))
+    };
+    let mark = mark
+        .filter(|mark| !is_prose(mark))
+        .or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2));
     let cells: Vec<&str> = match mark {
         Some(mark) => content.split(mark).collect(),
         None => content.split_whitespace().collect(),
