@@ -155,3 +155,14 @@ fn a_full_disk_is_shown_saves_nothing_and_resumes() {
     assert_eq!(count(&site, "labels"), 0);
     site.run(&["label", &id, "other-trip"]);
 }
+
+#[test]
+fn a_backup_replaces_only_another_backup() {
+    let (site, line) = (Site::new(), "2024-03-05 08:11:02 城东变 124开关 分闸\n");
+    let log = site.write("a.log", line);
+    site.run(&["import", "alarms", "a.log"]);
+    assert!(site.fail(&["backup", "a.log"]).contains("is not a backup"));
+    assert_eq!(std::fs::read_to_string(log).unwrap(), line);
+    site.run(&["backup", "b.tar"]);
+    site.run(&["backup", "b.tar"]);
+}
