@@ -1,4 +1,4 @@
-//! Reads whole logs for the commands that store nothing.
+//! The logs that a command is given, and reading them without the engine.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::{Context, input};
 use crate::alarm::{self, FileState, Lexicon, Line, Parser, Zone};
 use crate::tail::Source;
-use crate::text::EncodingGuess;
+use crate::text::{EncodingGuess, encoding_named};
 
 /// The logs, and what a file cannot say of itself. Each option outranks the config's source for that file.
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Their encoding, such as gbk [default: a guess]
-    #[arg(long, value_parser = encoding)]
+    #[arg(long, value_parser = encoding_named)]
     encoding: Option<&'static Encoding>,
     /// The zone of times that name none [default: this machine's]
     #[arg(long)]
@@ -29,10 +29,6 @@ pub struct Args {
     /// Whether 05/03/2024 is in March
     #[arg(long, value_name = "true|false")]
     day_first: Option<bool>,
-}
-
-fn encoding(name: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(name.as_bytes()).context("write utf-8, gbk or utf-16le")
 }
 
 impl Args {

@@ -6,6 +6,7 @@ use encoding_rs::Encoding;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::alarm::{Format, Layout, Zone};
+use crate::text::encoding_named;
 
 /// `[[source]]`. The format's keys are repeated here since `flatten` would lose a mistake's line number.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -30,9 +31,7 @@ fn usual_silence() -> u64 {
 }
 
 fn encoding<'de, D: Deserializer<'de>>(from: D) -> Result<Option<&'static Encoding>, D::Error> {
-    let name = String::deserialize(from)?;
-    let known = Encoding::for_label_no_replacement(name.as_bytes());
-    known.map(Some).ok_or_else(|| D::Error::custom(format!("unknown encoding {name:?}; write utf-8, gbk or utf-16le")))
+    encoding_named(&String::deserialize(from)?).map(Some).map_err(D::Error::custom)
 }
 
 impl Source {

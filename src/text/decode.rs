@@ -33,6 +33,12 @@ impl EncodingGuess {
     }
 }
 
+/// The encoding that a user names.
+pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
+    let known = Encoding::for_label_no_replacement(name.as_bytes());
+    known.with_context(|| format!("unknown encoding {name:?}; write utf-8, gbk or utf-16le"))
+}
+
 /// The text of a whole file.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     EncodingGuess::default().feed(bytes).decode(bytes).0

@@ -15,7 +15,7 @@ pub mod table;
 
 pub use columns::columns;
 pub use cursor::{Cursor, half_width, is_han};
-pub use decode::{EncodingGuess, decode, read_text};
+pub use decode::{EncodingGuess, decode, encoding_named, read_text};
 pub use discover::{Discovery, NewWord, discover};
 pub use fold::{fold, fold_into, fold_name};
 pub use harmless::harmless;

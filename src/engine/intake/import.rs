@@ -3,9 +3,8 @@
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use crossbeam_channel::{Sender, bounded};
-use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
 use super::overlap::{Claims, Run, drop_known};
@@ -132,8 +131,7 @@ impl Engine {
     }
 
     fn read_files(&self, job: &mut Progress, reading: &Reading, full: Sender<Chunk>) -> Result<Imported> {
-        let named =
-            |name: &String| Encoding::for_label(name.as_bytes()).with_context(|| format!("unknown encoding {name}"));
+        let named = |name: &String| crate::text::encoding_named(name);
         let encoding = reading.encoding.as_ref().map(named).transpose()?;
         let (mut parser, mut guess) = (Parser::new(self.lexicon()?, &reading.format)?, EncodingGuess::default());
         let (chunk, imported, most_lines) = (Chunk::default(), Imported::default(), chunk_lines(self));
