@@ -31,7 +31,7 @@ pub fn view(state: &State, mut area: Rect) -> Frame {
         let chat = if width >= CHAT_BESIDE {
             cut_right(&mut area, width * 2 / 5)
         } else {
-            cut_bottom(&mut area, height * 2 / 3)
+            cut_bottom(&mut area, if state.chat_focused { height * 2 / 3 } else { height / 3 })
         };
         pane(state, PaneId::Chat, chat, canvas);
     }

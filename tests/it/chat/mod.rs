@@ -116,7 +116,7 @@ fn the_pane_completes_names_follows_up_and_opens_rows() {
     console.send("\x1b[B\x1b[Bfaults by station\r").shows("■■■■");
     console.send("what feeds 滨河小区\r").shows("━┿━");
     console.send("latest fault on 北苑线\r").shows("day(s) ago").send("\t").shows("back to typing");
-    console.send("\r").shows("+1.300");
+    console.send("\r").shows("Was off, now restored").shows("+1.300");
 }
 
 #[test]
