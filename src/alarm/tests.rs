@@ -92,23 +92,3 @@ fn a_taught_wording_holds_in_every_bay() {
     assert!(lexicon.point("北郊变", "35kV东山线301甩闸", "动作").signal.is_opening());
     assert!(!lexicon.point("北郊变", "35kV东山线301甩闸", "复归").signal.is_opening());
 }
-
-#[test]
-fn no_line_panics() {
-    use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
-    let samples = [include_str!("../../fixtures/lines/formats.txt"), include_str!("../../fixtures/lines/bays.txt")];
-    let lines: Vec<Vec<char>> =
-        samples.concat().replace('⇥', "\t").lines().map(|line| line.chars().collect()).collect();
-    let mut random = ChaCha8Rng::seed_from_u64(1);
-    let mut parser = Parser::new(lexicon(), &Format::default()).unwrap();
-    let rounds = std::env::var("GRIDTAIL_FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
-    for number in 0..rounds {
-        let mut text = String::from(if number % 2 == 0 { "2024-03-05 08:11:02 " } else { "" });
-        for _ in 0..random.random_range(1..6) {
-            let line = &lines[random.random_range(0..lines.len())];
-            let start = if random.random_bool(0.3) { 0 } else { random.random_range(0..line.len()) };
-            text.extend(line[start..].iter().take(random.random_range(1..60)));
-        }
-        parser.push(number, &text, &mut |_| {});
-    }
-}

@@ -1,11 +1,8 @@
 //! Dispatch text and plans, through the commands.
 
-use std::io::{Cursor, Write};
-
 use serde_json::{Value, json};
-use zip::write::SimpleFileOptions;
 
-use crate::support::Site;
+use crate::support::{Site, docx, fixture_path};
 
 const ALARMS: &str = "\
 2024-03-05 08:11:02.153 城东变 10kV滨河线124过流Ⅱ段保护动作 动作
@@ -17,23 +14,12 @@ const ALARMS: &str = "\
 2024-03-20 08:20:00.000 城东变 #2主变102开关 分闸
 ";
 
-fn fixture(name: &str) -> String {
-    format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
 fn written(site: &Site, name: &str, bytes: impl AsRef<[u8]>) -> String {
     site.write(name, bytes).display().to_string()
 }
 
 fn f1(site: &Site, arguments: &[&str]) -> f64 {
     site.json(&[&["entities", "eval"], arguments].concat()).last().unwrap()["f1"].as_f64().unwrap()
-}
-
-fn docx(body: &str) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("word/document.xml", SimpleFileOptions::default()).unwrap();
-    write!(archive, r#"<w:document xmlns:w="w"><w:body>{body}</w:body></w:document>"#).unwrap();
-    archive.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -53,7 +39,7 @@ fn the_shipped_model_scores_on_shapes_and_names_that_it_never_saw() {
     let site = Site::new();
     let kept_out = written(&site, "kept.bmes", site.run(&["entities", "sample", "--kept-out", "--count", "300"]));
     assert!(f1(&site, &[&kept_out]) >= 0.95);
-    assert!(f1(&site, &[&fixture("dispatch/prose.txt")]) >= 0.95);
+    assert!(f1(&site, &[&fixture_path("dispatch/prose.txt")]) >= 0.95);
 }
 
 #[test]
@@ -61,7 +47,7 @@ fn a_site_trains_each_network_on_its_own_kinds() {
     let site = Site::new();
     let sentences =
         ["拉 O\n开 O\n滨 B-X\n河 I-X\n\n", "城 B-Y\n东 I-Y\n站 I-Y\n转 O\n滨 B-X\n河 I-X\n\n"].concat().repeat(16);
-    let (labelled, encoder) = (written(&site, "site.bio", sentences), fixture("tiny-bert"));
+    let (labelled, encoder) = (written(&site, "site.bio", sentences), fixture_path("tiny-bert"));
     let model = site.path("site.onnx").display().to_string();
     for option in [&["--seed", "2"][..], &["--attention"], &["--encoder", &encoder]] {
         let train = [&["entities", "train", &labelled, "--units", "8", "--out", &model], option].concat();
@@ -79,7 +65,7 @@ fn text_explains_openings_and_joins_faults_whichever_is_imported_first() {
     for text_first in [true, false] {
         let site = Site::new();
         let (log, outages, alarms) =
-            (fixture("dispatch/log.txt"), fixture("dispatch/outages.csv"), written(&site, "a.log", ALARMS));
+            (fixture_path("dispatch/log.txt"), fixture_path("dispatch/outages.csv"), written(&site, "a.log", ALARMS));
         let (text, alarms) = (["import", "text", &log, &outages], ["import", "alarms", &alarms]);
         let imports: [&[&str]; 2] = if text_first { [&text, &alarms] } else { [&alarms, &text] };
         imports.iter().for_each(|import| drop(site.run(import)));
@@ -99,20 +85,20 @@ fn text_explains_openings_and_joins_faults_whichever_is_imported_first() {
 fn a_word_table_reads_like_its_csv() {
     let site = Site::new();
     let cell = |text: &str| format!("<w:tc><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>");
-    let csv = std::fs::read_to_string(fixture("dispatch/outages.csv")).unwrap();
+    let csv = std::fs::read_to_string(fixture_path("dispatch/outages.csv")).unwrap();
     let rows: String =
         csv.lines().map(|row| format!("<w:tr>{}</w:tr>", row.split(',').map(cell).collect::<String>())).collect();
     let document =
         docx(&format!("<w:p><w:r><w:t>三月</w:t></w:r><w:r><w:t>计划</w:t></w:r></w:p><w:tbl>{rows}</w:tbl>"));
     assert_eq!(site.json(&["import", "text", &written(&site, "a.docx", document)])[0]["outages"], 2);
-    assert_eq!(site.json(&["import", "text", &fixture("dispatch/outages.csv")])[0]["known"], 2);
+    assert_eq!(site.json(&["import", "text", &fixture_path("dispatch/outages.csv")])[0]["known"], 2);
     assert!(site.fail(&["import", "text", &written(&site, "b.docx", docx("<w:p>"))]).contains("b.docx"));
 }
 
 #[test]
 fn a_doubtful_link_waits_for_review_and_survives_a_rebuild() {
     let site = Site::new();
-    site.run(&["import", "grid", &fixture("grid.csv")]);
+    site.run(&["import", "grid", &fixture_path("grid.csv")]);
     site.run(&["import", "alarms", &written(&site, "a.log", ALARMS)]);
     site.run(&[
         "import",

@@ -12,6 +12,7 @@ mod console;
 mod dispatch;
 mod docs;
 mod engine;
+mod fuzz;
 mod grid;
 mod learning;
 mod manual;

@@ -79,3 +79,10 @@ pub fn imported(log: &str) -> Site {
     site.run(&["import", "alarms", "a.log"]);
     site
 }
+
+pub const HELLO: &str = concat!(r#"{"Hello":{"version":""#, env!("CARGO_PKG_VERSION"), r#"/1"}}"#);
+
+/// A message as it travels on the socket.
+pub fn frame(json: &[u8]) -> Vec<u8> {
+    [&(json.len() as u32).to_le_bytes()[..], b"j", json].concat()
+}

@@ -13,7 +13,7 @@ use gridtail::engine::Client;
 use gridtail::engine::api::{Link, Update};
 use serde_json::{Value, json};
 
-use super::{count, fault, imported, noise, serve, setup, text};
+use super::{HELLO, count, fault, frame, imported, noise, serve, setup, text};
 use crate::support::{BINARY, Running, Site, wait_for};
 
 #[track_caller]
@@ -96,7 +96,7 @@ fn a_long_path_works_and_a_second_service_is_refused() {
 fn converse(site: &Site, messages: &[Value]) -> String {
     let (mut stream, mut answer) = (UnixStream::connect(site.path("data/socket")).unwrap(), Vec::new());
     for message in messages.iter().map(Value::to_string) {
-        stream.write_all(&[&(message.len() as u32).to_le_bytes()[..], b"j", message.as_bytes()].concat()).unwrap();
+        stream.write_all(&frame(message.as_bytes())).unwrap();
         let mut header = [0; 5];
         stream.read_exact(&mut header).unwrap();
         answer.resize(u32::from_le_bytes(*header.first_chunk().unwrap()) as usize, 0);
@@ -109,7 +109,7 @@ fn converse(site: &Site, messages: &[Value]) -> String {
 fn a_request_sent_twice_applies_once_and_bad_ones_are_refused() {
     let site = imported(&fault(0, "城东变", "滨河线124"));
     let _service = serve(&site, &[]);
-    let hello = json!({"Hello": {"version": concat!(env!("CARGO_PKG_VERSION"), "/1")}});
+    let hello: Value = serde_json::from_str(HELLO).unwrap();
     let id = u64::from_str_radix(text(&site.json(&["events"])[0], "id"), 16).unwrap();
     let note = json!({"Call": {"id": 7, "request": {"Handle": {"handle": {"Note": id}, "note": "once"}}}});
     assert!(
