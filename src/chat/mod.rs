@@ -75,6 +75,7 @@ impl Chat {
             Ok(text) => turn.finish(text),
             Err(problem) => decline::answer(&turn, &problem),
         };
+        turn.cautions().iter().for_each(|caution| answer.text += &format!("\n{caution}"));
         let Turn { reading, shown, .. } = turn;
         conversation.session = session;
         match outcome {

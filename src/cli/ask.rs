@@ -1,20 +1,23 @@
 //! `gridtail ask`
 
-use std::io::Write;
-use std::path::Path;
+use std::io::{BufRead, BufReader, Write};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use once_cell::unsync::OnceCell;
 
+use super::Context;
 use super::output::{Output, warn};
-use super::{Context, input};
 use crate::chat::{Answer, Conversation, Shape};
-use crate::engine::api::{Question, Reply, Request};
+use crate::engine::Part;
+use crate::engine::api::{Questions, Reply, Request};
 use crate::hook::speak;
-use crate::text::{Lang, Phrases, columns, is_han};
+use crate::text::{Lang, Phrases, columns, decode, is_han};
 
 /// The rows that are printed as text. JSON has them all.
 const PRINTED: usize = 50;
 const BAR_CELLS: u64 = 30;
+/// Questions in one request.
+const AT_ONCE: usize = 256;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,28 +38,62 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         speech.is_some() || !args.speak,
         "--speak needs a command: set `speak` under [console] in the config file"
     );
-    let text =
-        if args.words == ["-"] { input::read_text(Path::new("-"))? } else { args.words.join(" ").replace('\n', " ") };
-    anyhow::ensure!(args.words == ["-"] || !text.trim().is_empty(), "the question is empty");
+    let is_piped = args.words == ["-"];
+    let question = args.words.join(" ").replace('\n', " ");
+    anyhow::ensure!(!question.trim().is_empty(), "the question is empty");
     let (client, mut out, mut conversation) = (context.client()?, context.output(), Conversation::default());
     args.event.into_iter().for_each(|id| conversation.select(id));
-    for question in text.lines().filter(|line| !line.trim().is_empty()) {
-        let lang = context.chosen_lang.unwrap_or_else(|| language_of(question, context.lang));
-        let reply = client.call(Request::Ask(Box::new(Question { text: question.to_owned(), lang, conversation })))?;
-        let Reply::Answer(reply) = reply else { return Err(reply.unexpected()) };
-        let answer;
-        (answer, conversation) = *reply;
-        if context.json {
-            out.json(&answer.json())?;
-        } else {
-            print(&answer, &Phrases::load(&context.assets, lang)?, &mut out)?;
+    let phrases = [OnceCell::new(), OnceCell::new()];
+    let mut ask = |text: &str| {
+        let with_lang =
+            |text: &str| (text.to_owned(), context.chosen_lang.unwrap_or_else(|| language_of(text, context.lang)));
+        let texts: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).map(with_lang).collect();
+        for texts in texts.chunks(AT_ONCE) {
+            let request = Questions { texts: texts.to_vec(), conversation: std::mem::take(&mut conversation) };
+            let mut langs = texts.iter().map(|&(_, lang)| lang);
+            let mut show = |reply: Reply| {
+                let Reply::Answer(reply) = reply else { return Err(reply.unexpected()) };
+                let ((answer, later), lang) = (*reply, langs.next().unwrap_or(context.lang));
+                conversation = later;
+                if context.json {
+                    out.json(&answer.json())?;
+                } else {
+                    let phrases = phrases[lang.pick(0, 1)].get_or_try_init(|| Phrases::load(&context.assets, lang))?;
+                    print(&answer, phrases, &mut out)?;
+                }
+                out.flush()?;
+                if let Some(Err(error)) = speech.map(|command| speak(command, &answer.text)) {
+                    warn(context.phrases()?.fill("chat.speech-failed", &[("error", &error)]));
+                }
+                Ok(())
+            };
+            let last = client.exchange(Request::Ask(Box::new(request)), &[], &mut |part| match part {
+                Part::Reply(reply) => show(reply),
+                _ => Ok(()),
+            })?;
+            show(last)?;
         }
-        out.flush()?;
-        if let Some(Err(error)) = speech.map(|command| speak(command, &answer.text)) {
-            warn(context.phrases()?.fill("chat.speech-failed", &[("error", &error)]));
+        Ok(())
+    };
+    if is_piped { as_lines_come(&mut ask) } else { ask(&question) }?;
+    out.finish()
+}
+
+/// Gives the whole lines that have come so far, so that a person or a script can wait for each answer.
+fn as_lines_come(take: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    let (mut input, mut bytes) = (BufReader::with_capacity(1 << 20, std::io::stdin()), Vec::new());
+    loop {
+        let more = input.fill_buf().context("cannot read standard input")?;
+        let count = more.len();
+        bytes.extend_from_slice(more);
+        input.consume(count);
+        if count == 0 || bytes.ends_with(b"\n") {
+            take(&decode(&std::mem::take(&mut bytes)))?;
+        }
+        if count == 0 {
+            return Ok(());
         }
     }
-    out.finish()
 }
 
 /// A Chinese name does not make an English question Chinese, nor a model's English name a Chinese one English.

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use chrono::FixedOffset;
 use once_cell::sync::OnceCell;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Engine;
-use super::api::{Label, Query, Question, Reply};
+use super::api::{Label, Query, Questions, Reply};
+use super::{Call, Engine, Part};
 use crate::alarm::{Alarm, DAY_MS, Zone, station_key};
 use crate::chat::{Chat, Logged, Logs, Review, Sources, completions};
 use crate::event::EventId;
 use crate::store::{Batch, Key, Table};
-use crate::text::Phrases;
+use crate::text::{Lang, Phrases};
 
 /// By the station's key. The empty key is for all stations together.
 const COVERAGE: Table<Coverage> = Table::new("coverage");
@@ -34,16 +34,19 @@ pub struct State {
 }
 
 impl Engine {
-    pub(super) fn ask(&self, Question { text, lang, mut conversation }: Question) -> Result<Reply> {
+    pub(super) fn ask(&self, call: &mut Call, Questions { texts, mut conversation }: Questions) -> Result<Reply> {
         let state = &self.areas.chat;
         let chat = state.chat.get_or_try_init(|| Chat::load(&self.assets))?;
-        let phrases = state.phrases[lang.pick(0, 1)].get_or_try_init(|| Phrases::load(&self.assets, lang))?;
         let (plans, dispatch, zone) = (self.plans()?, self.dispatch()?, self.zone_of_logs()?);
-        let graph = self.graph()?;
-        let sources =
-            Sources { graph: &graph, plans: &plans, dispatch: &dispatch, logs: self, phrases, zone, now: zone.now() };
-        let answer = chat.ask(&text, &mut conversation, &sources)?;
-        Ok(Reply::Answer(Box::new((answer, conversation))))
+        let mut answer = |(text, lang): &(String, Lang)| {
+            let phrases = state.phrases[lang.pick(0, 1)].get_or_try_init(|| Phrases::load(&self.assets, *lang))?;
+            let (graph, now) = (self.graph()?, zone.now());
+            let sources = Sources { graph: &graph, plans: &plans, dispatch: &dispatch, logs: self, phrases, zone, now };
+            Ok(Reply::Answer(Box::new((chat.ask(text, &mut conversation, &sources)?, conversation.clone()))))
+        };
+        let (last, others) = texts.split_last().context("there is no question")?;
+        others.iter().try_for_each(|text| call.send(Part::Reply(answer(text)?)))?;
+        answer(last)
     }
 
     pub(super) fn complete(&self, typed: &str) -> Result<Reply> {

@@ -34,7 +34,7 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::StillOut => Reply::StillOut(engine.still_out()?),
         Request::Related(id) => Reply::Events(engine.related(id)?),
         Request::Report { topic, lang } => Reply::Report(engine.report(topic, lang)?),
-        Request::Ask(question) => engine.ask(*question)?,
+        Request::Ask(questions) => engine.ask(call, *questions)?,
         Request::Complete(typed) => engine.complete(&typed)?,
         Request::Types => Reply::Types(engine.types()?),
         Request::Stations => Reply::Stations(engine.stations()?),

@@ -47,7 +47,7 @@ impl Graph {
         if !key.is_empty() && !self.keys(id).any(|known| known == key) {
             self.edit(id).aliases.push(name.to_owned());
             self.file_under(id, &key);
-            self.renamed();
+            self.note_names(id);
         }
     }
 
@@ -79,7 +79,7 @@ impl Graph {
             retired: false,
         }) as u32);
         self.index_entity(id);
-        self.renamed();
+        self.note_names(id);
         id
     }
 
@@ -176,7 +176,7 @@ impl Graph {
         self.points.clear();
         self.network.take();
         self.modelled = self.entities.iter().any(|entity| entity.wiring.is_some());
-        self.renamed();
+        self.names.take();
         self.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.index_entity(id));
     }
 

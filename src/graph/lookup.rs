@@ -1,11 +1,10 @@
 //! Finds what a person means by a name: in any spelling, by its pinyin initials, or mistyped.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use pinyin::{ToPinyin, ToPinyinMulti};
 use rustc_hash::FxHashMap;
 
+use super::sound::{Typed, starts_with_initials};
 use super::{Graph, Id, Kind, spelling};
 use crate::alarm::station_key;
 use crate::text::fold_name;
@@ -38,72 +37,8 @@ pub struct Mention {
     pub ids: Vec<Id>,
 }
 
-#[derive(Default)]
-pub(super) struct Names {
-    by_key: FxHashMap<Box<str>, Vec<Id>>,
-    sounds: OnceLock<Vec<Sound>>,
-}
-
-struct Sound {
-    key: Box<str>,
-    length: usize,
-    spoken: String,
-    initials: String,
-}
-
-/// Pinyin without the differences that accents and input methods blur.
-pub(super) fn spoken(key: &str) -> String {
-    let mut spoken = String::with_capacity(key.len() * 2);
-    for c in key.chars() {
-        match c.to_pinyin() {
-            Some(pinyin) => spoken += pinyin.plain(),
-            None => spoken.push(c),
-        }
-    }
-    spoken.replace("ng", "n").replace("zh", "z").replace("ch", "c").replace("sh", "s")
-}
-
-/// Under any reading of each character: 长 is both c and z.
-fn has_initials(key: &str, typed: &str) -> bool {
-    let reads = |(c, letter): (char, char)| {
-        c == letter || c.to_pinyin_multi().into_iter().flatten().any(|pinyin| pinyin.first_letter().starts_with(letter))
-    };
-    key.chars().filter(|&c| c != '#').zip(typed.chars()).all(reads)
-}
-
-impl Sound {
-    fn new(key: &str) -> Self {
-        let initial = |c: char| c.to_pinyin().and_then(|pinyin| pinyin.first_letter().chars().next()).unwrap_or(c);
-        let initials = key.chars().filter(|&c| c != '#').map(initial).collect();
-        Self { key: key.into(), length: key.chars().count(), spoken: spoken(key), initials }
-    }
-
-    fn likeness(&self, typed: &Self) -> Option<Likeness> {
-        let same_length = self.initials.len() == typed.key.len() && typed.length > 1;
-        if same_length && !self.key.is_ascii() && typed.key.is_ascii() && has_initials(&self.key, &typed.key) {
-            return Some(Likeness::Initials);
-        }
-        if self.spoken == typed.spoken {
-            return Some(Likeness::Typo);
-        }
-        fn digits(key: &str) -> impl Iterator<Item = u8> {
-            key.bytes().filter(u8::is_ascii_digit)
-        }
-        let shares_an_end = self.key.chars().next() == typed.key.chars().next()
-            || self.key.chars().rev().take(2).eq(typed.key.chars().rev().take(2));
-        if self.length.abs_diff(typed.length) > 1
-            || typed.length < 3
-            || !shares_an_end
-            || !digits(&self.key).eq(digits(&typed.key))
-        {
-            return None;
-        }
-        let swapped =
-            self.length == typed.length && self.key.chars().zip(typed.key.chars()).filter(|(a, b)| a != b).count() == 2;
-        let slip = swapped || self.length.max(typed.length) >= 6;
-        (strsim::osa_distance(&self.key, &typed.key) == 1).then_some(if slip { Likeness::Typo } else { Likeness::Near })
-    }
-}
+/// By every key that they go by.
+pub(super) type Names = FxHashMap<Box<str>, Vec<Id>>;
 
 impl Graph {
     /// Takes a name alone or after its station's, such as `1号主变`, `124`, `cdb` or `城东站10kV滨河线124开关`.
@@ -158,9 +93,9 @@ impl Graph {
     /// Names of stations and equipment that start so, in characters or in initials. Stations come first.
     pub fn complete(&self, prefix: &str, limit: usize) -> Vec<String> {
         let prefix = spelling::key(prefix);
-        let sounds =
-            self.sounds().iter().filter(|sound| sound.key.starts_with(&prefix) || sound.initials.starts_with(&prefix));
-        let entities = sounds.filter_map(|sound| Some(&self[*self.names().by_key.get(&sound.key)?.first()?]));
+        let named =
+            self.names().iter().filter(|(key, _)| key.starts_with(&prefix) || starts_with_initials(key, &prefix));
+        let entities = named.filter_map(|(_, ids)| Some(&self[*ids.first()?]));
         let entities = entities.filter(|entity| entity.kind == Kind::Station || entity.kind.is_equipment());
         let mut names: Vec<_> = entities.map(|entity| (entity.kind, entity.name.as_str())).collect();
         names.sort_unstable();
@@ -169,7 +104,7 @@ impl Graph {
     }
 
     fn keyed(&self, name: &str) -> Vec<Id> {
-        let filed = |key: &str| self.names().by_key.get(key).into_iter().flatten().copied();
+        let filed = |key: &str| self.names().get(key).into_iter().flatten().copied();
         let mut ids: Vec<Id> = filed(&spelling::key(name)).chain(filed(&fold_name(name))).collect();
         ids.extend(self.station_keyed(&station_key(name)));
         if !ids.is_empty() {
@@ -188,7 +123,7 @@ impl Graph {
         self.narrow(&mut ids, within);
         let key = spelling::key(name);
         if let Some((before, number)) = spelling::numbered(&key).filter(|_| ids.is_empty()) {
-            ids = self.names().by_key.get(number).cloned().unwrap_or_default();
+            ids = self.names().get(number).cloned().unwrap_or_default();
             self.narrow(&mut ids, within);
             let kind = Kind::of_name(name).filter(|kind| kind.is_switch());
             ids.retain(|&id| {
@@ -210,18 +145,18 @@ impl Graph {
 
     fn loosely(&self, name: &str, within: Option<Id>) -> Found {
         let keys = [spelling::key(name), station_key(name)];
-        let typed: Vec<Sound> =
-            keys.iter().take(if keys[0] == keys[1] { 1 } else { 2 }).map(|key| Sound::new(key)).collect();
+        let typed: Vec<Typed> =
+            keys.iter().take(if keys[0] == keys[1] { 1 } else { 2 }).map(|key| Typed::new(key)).collect();
         let kv = spelling::voltage(name);
         let mut best = Found::default();
-        for sound in self.sounds() {
-            let bare = typed.get(1).and_then(|typed| sound.likeness(typed));
-            let whole = sound.likeness(&typed[0]);
+        for (key, ids) in self.names() {
+            let bare = typed.get(1).and_then(|typed| typed.likeness(key));
+            let whole = typed[0].likeness(key);
             let Some(likeness) = whole.into_iter().chain(bare).min().filter(|&likeness| likeness <= best.likeness)
             else {
                 continue;
             };
-            let mut ids = self.names().by_key[&sound.key].clone();
+            let mut ids = ids.clone();
             ids.retain(|&id| {
                 self[id].kind == Kind::Station || whole == Some(likeness) && spelling::same_level(kv, self[id].kv)
             });
@@ -248,23 +183,34 @@ impl Graph {
     fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             let mut names = Names::default();
-            for id in self.ids().filter(|&id| !matches!(self[id].kind, Kind::Document | Kind::VoltageLevel)) {
-                let entity = &self[id];
-                let number = spelling::numbered(&entity.key).filter(|_| entity.kind.is_switch());
-                let spelt = (entity.kind == Kind::Station).then(|| spelling::key(&entity.name).into());
-                for key in self.keys(id).chain(number.map(|(_, number)| number.into())).chain(spelt) {
-                    match names.by_key.get_mut(&*key) {
-                        Some(ids) if ids.last() == Some(&id) => {}
-                        Some(ids) => ids.push(id),
-                        None => drop(names.by_key.insert(key.into(), vec![id])),
-                    }
-                }
-            }
+            self.ids().for_each(|id| self.list_names(id, &mut names));
             names
         })
     }
 
-    fn sounds(&self) -> &[Sound] {
-        self.names().sounds.get_or_init(|| self.names().by_key.keys().map(|key| Sound::new(key)).collect())
+    /// Takes a new entity or alias into the index, if there is one yet.
+    pub(super) fn note_names(&mut self, id: Id) {
+        if let Some(mut names) = self.names.take() {
+            self.list_names(id, &mut names);
+            self.names = names.into();
+        }
+    }
+
+    fn list_names(&self, id: Id, names: &mut Names) {
+        let entity = &self[id];
+        if matches!(entity.kind, Kind::Document | Kind::VoltageLevel) {
+            return;
+        }
+        let number = spelling::numbered(&entity.key).filter(|_| entity.kind.is_switch());
+        let spelt = (entity.kind == Kind::Station).then(|| spelling::key(&entity.name).into());
+        for key in self.keys(id).chain(number.map(|(_, number)| number.into())).chain(spelt) {
+            let Some(ids) = names.get_mut(&*key) else {
+                names.insert(key.into(), vec![id]);
+                continue;
+            };
+            if let Err(at) = ids.binary_search(&id) {
+                ids.insert(at, id);
+            }
+        }
     }
 }

@@ -15,6 +15,7 @@ mod ontology;
 mod pages;
 pub mod plans;
 pub mod push;
+mod sound;
 mod spelling;
 mod switches;
 pub mod view;
@@ -146,10 +147,6 @@ impl Graph {
 
     fn edit(&mut self, id: Id) -> &mut Entity {
         self.entities.edit(id.index())
-    }
-
-    fn renamed(&mut self) {
-        self.names.take();
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::plans::Plan;
 use super::{Case, Closing, Filter, Graph, Id, Outage, Ranked, Refusal, Refused, Tie};
 use crate::alarm::Time;
-use crate::event::{EventId, EventType};
+use crate::event::EventId;
 use crate::text::Phrases;
 
 /// The most ties, and the most cases of each cluster.
@@ -70,19 +70,24 @@ impl Graph {
     pub fn push(&self, event: EventId, plan: &Plan, phrases: &Phrases) -> Option<Push> {
         let case = self.case(event)?;
         let outage = self.fault_outage(case);
-        let live = self.liveness();
-        let off: Vec<Id> =
-            outage.iter().flat_map(|outage| &outage.lost).copied().filter(|&id| live(id) == Some(false)).collect();
+        let off: Vec<Id> = outage
+            .iter()
+            .flat_map(|outage| &outage.lost)
+            .copied()
+            .filter(|&id| self.is_live(id) == Some(false))
+            .collect();
         let off = if self.is_standing(case) { off } else { Vec::new() };
         let steps = self.steps(case, plan, phrases);
         let done = steps.iter().filter(|line| line.step.as_ref().is_some_and(|(_, done)| *done)).count();
         let progress = phrases.fill("push.progress", &[("done", &done), ("steps", &plan.steps.len())]);
-        let supply = self.supply_lines(case, outage.as_ref(), &off, phrases);
+        let mut supply = self.supply_lines(case, outage.as_ref(), &off, phrases);
         let gist = supply.first().filter(|_| outage.is_some()).map(|line| line.text.clone());
         let tie = outage.iter().filter_map(|outage| outage.ties.first());
         let tie = tie.map(|tie| phrases.fill("push.tie-for", &[("names", &self.loads_text(&tie.restores, phrases))]));
         let gist: Vec<String> = gist.into_iter().chain(tie).chain([progress]).collect();
-        let summary = vec![gist.join(" · "), self.history(case, phrases)];
+        let bar = self.bars_retry(case).then(|| self.bar_text(case, phrases));
+        supply.extend(bar.clone().map(Line::from));
+        let summary = bar.into_iter().chain([gist.join(" · "), self.history(case, phrases)]).collect();
         let advised = outage.iter().filter(|outage| !off.is_empty() || !outage.ties.is_empty());
         let ties = advised.flat_map(|outage| self.advice(outage, phrases)).map(Line::from);
         let closed = case.closing.iter().map(|Closing { cause, handling, by, at }| {
@@ -107,6 +112,10 @@ impl Graph {
             closing: case.closing.clone(),
             sections,
         })
+    }
+
+    pub fn bar_text(&self, case: &Case, phrases: &Phrases) -> String {
+        phrases.fill("push.no-retry", &[("name", &self.label(case.equipment))])
     }
 
     /// The best ties, and why others must stay open.
@@ -204,10 +213,6 @@ impl Graph {
             lists.map(|(key, ids)| phrases.fill(key, &[("names", &self.loads_text(ids, phrases))]).into()).collect();
         if outage.lost.is_empty() && outage.islanded.is_empty() {
             lines.insert(0, phrases.get("push.nothing-lost").to_owned().into());
-        }
-        if matches!(case.kind, EventType::TransformerElectrical | EventType::TransformerGas | EventType::TapChangerGas)
-        {
-            lines.push(phrases.fill("push.no-retry", &[("name", &self.label(case.equipment))]).into());
         }
         lines
     }

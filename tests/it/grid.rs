@@ -92,6 +92,9 @@ fn the_export_is_well_formed_whatever_the_names() {
         "{cypher}"
     );
     assert_eq!(cypher.matches("{id: '").count(), nodes.len());
+    let lines = site.json(&["export", "graph"]);
+    assert_eq!(lines.len(), nodes.len() + all("edge").count());
+    assert!(lines.iter().any(|line| line["name"] == "滨河线" && line["length_km"] == 3.2));
 }
 
 #[test]

@@ -1,16 +1,14 @@
-//! What to do and what was done: plans, signals, causes, like faults and planned outages.
+//! What to do and what was done: plans, signals, causes and like faults.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Turn;
-use super::rows::{second, step_row};
+use super::rows::step_row;
 use super::selection::kind_of;
 use crate::chat::reading::Problem;
 use crate::chat::{Answer, Row, Shape};
 use crate::event::EventType::{self, *};
-use crate::graph::dispatch::{Fact, Link, Record};
-use crate::graph::{Case, Filter, Id, Kind, Likeness, same_level};
-use crate::text::Period;
+use crate::graph::{Case, Filter, Id, Kind};
 
 /// The type whose plan stands for "a fault" on each kind of equipment.
 const USUAL: [EventType; 6] =
@@ -151,64 +149,4 @@ pub fn similar(turn: &mut Turn) -> Result<Answer> {
         let lines: Vec<String> = [summary].into_iter().chain(turn.precedents(case)).collect();
         Ok(Answer::new(lines.join("\n"), Shape::Table, clusters.same.iter().chain(&clusters.alike).map(row).collect()))
     })
-}
-
-pub fn planned_outages(turn: &mut Turn) -> Result<Answer> {
-    let (graph, reading, now) = (turn.graph, &turn.reading, turn.sources.wall_clock());
-    let period = reading
-        .period
-        .as_deref()
-        .or(reading.has("NOW").then_some("今天"))
-        .and_then(|text| Period::parse_ahead(text, now));
-    let within = period.map_or(turn.sources.now.millis..i64::MAX, |period| turn.instants(period));
-    if reading.meaning.kinds.contains(&Kind::Load) {
-        bail!(Problem::Unclear(Kind::Load.name(turn.phrases)));
-    }
-    let kinds: Vec<Kind> = reading.meaning.kinds.iter().copied().filter(|&kind| kind != Kind::Station).collect();
-    let (named, mut rows, mut names) = (turn.named(), Vec::new(), Vec::new());
-    for record in turn.sources.dispatch.outages(within.start, within.end) {
-        for item in &record.equipment {
-            let (station, name) = match &item.link {
-                Link::Sure { station, name, .. } => (station, name),
-                _ => (&item.station, &item.name),
-            };
-            let place = graph.get(Kind::Station, station, None);
-            let found = Some(graph.find(name, place)).filter(|found| found.likeness == Likeness::Exact);
-            let id = if name.is_empty() { place } else { found.and_then(|found| found.ids.first().copied()) };
-            let is_named = |&named: &Id| {
-                [id, place].contains(&Some(named)) || id.is_some_and(|id| graph.equipment_of(id) == Some(named))
-            };
-            let kind = id.map(|id| graph[id].kind).or_else(|| Kind::of_name(name));
-            let fits = (named.is_empty() || named.iter().any(is_named))
-                && (kinds.is_empty() || kind.is_some_and(|kind| kinds.contains(&kind)))
-                && same_level(reading.kv, id.and_then(|id| graph[id].kv));
-            if fits {
-                names.push(item.written());
-                rows.push(outage_row(record, station, if name.is_empty() { station } else { name }, id));
-            }
-        }
-    }
-    let scope = [
-        Some(if named.is_empty() { turn.say("everywhere", &[]) } else { turn.labels(&named) }),
-        Some(period.map_or_else(|| turn.say("from-now", &[]), |period| period.to_string())),
-        reading.kv.map(|kv| format!("{kv}kV")),
-        (!kinds.is_empty()).then(|| turn.list(kinds.iter().map(|kind| kind.name(turn.phrases)), 0)),
-    ];
-    let scope = scope.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    let key = if rows.is_empty() { "no-outages" } else { "outages" };
-    let text = turn.say(key, &[("scope", &scope), ("count", &rows.len()), ("names", &turn.list(names, rows.len()))]);
-    turn.note("plans-only", &[]);
-    Ok(Answer::new(text, Shape::Table, rows))
-}
-
-fn outage_row(record: &Record, station: &str, item: &str, id: Option<Id>) -> Row {
-    let (number, work) = match &record.fact {
-        Fact::Outage { number, work, .. } => (number.as_str(), work.as_str()),
-        _ => ("", ""),
-    };
-    let row = Row::new(item, id.map(crate::chat::Target::Entity)).cell("station", station).shown("equipment", item);
-    let row = [("from", record.from), ("to", record.to)].into_iter().fold(row, |row, (key, time)| {
-        row.field(key, time.and_then(|time| time.rfc3339())).shown(key, time.map(second).unwrap_or_default())
-    });
-    row.cell("number", number).cell("work", work)
 }

@@ -87,7 +87,7 @@ impl Turn<'_> {
         self.reading.kv.map(|kv| format!("{kv}kV")).into_iter().chain(kinds).collect()
     }
 
-    fn state_text(&self, id: Id, live: Option<bool>) -> String {
+    pub(super) fn state_text(&self, id: Id, live: Option<bool>) -> String {
         let position = self.graph.state(id).into_iter().flat_map(|state| {
             let key = if state.unsure {
                 "unsure"
@@ -196,16 +196,15 @@ pub fn details(turn: &mut Turn) -> Result<Answer> {
 
 pub fn state(turn: &mut Turn) -> Result<Answer> {
     let (graph, ids) = (turn.graph, turn.parts()?);
-    let live = graph.liveness();
     let mut lines = Vec::new();
     for &id in &ids {
-        lines.push(turn.say("fact", &[("key", &graph.label(id)), ("text", &turn.state_text(id, live(id)))]));
+        lines.push(turn.say("fact", &[("key", &graph.label(id)), ("text", &turn.state_text(id, graph.is_live(id)))]));
         let is_open =
             |&member: &Id| graph[member].kind == Kind::Breaker && graph.state(member).is_some_and(|state| state.open);
         let open: Vec<Id> = graph.members(id).iter().copied().filter(is_open).collect();
         lines.extend((!open.is_empty()).then(|| turn.say("open-breakers", &[("names", &turn.titles(&open))])));
     }
-    let rows = ids.iter().map(|&id| turn.entity_row(id).field("live", live(id)));
+    let rows = ids.iter().map(|&id| turn.entity_row(id).field("live", graph.is_live(id)));
     Ok(Answer::new(lines.join("\n"), Shape::Table, rows.collect()))
 }
 

@@ -1,6 +1,7 @@
 //! The functions that `<graph name="…">` calls. Each answers one kind of question from the current reading.
 
 mod advice;
+mod caution;
 mod disclosure;
 mod equipment;
 mod event;
@@ -8,6 +9,7 @@ mod faults;
 mod lines;
 mod one_event;
 mod outage;
+mod planned;
 mod ranking;
 mod rows;
 mod selection;
@@ -50,7 +52,7 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("cause", advice::cause, &[AN_EVENT]),
     ("plan", advice::plan, &[AN_EVENT]),
     ("signal", advice::signal, &["SIGNAL"]),
-    ("planned-outages", advice::planned_outages, &["NAME NAMES PERIOD KIND VOLTAGE"]),
+    ("planned-outages", planned::planned_outages, &["NAME NAMES PERIOD KIND VOLTAGE"]),
     ("equipment", equipment::list, &["NAME NAMES KIND VOLTAGE"]),
     ("details", equipment::details, &["NAME KIND VOLTAGE"]),
     ("state", equipment::state, &["NAME NAMES KIND VOLTAGE"]),
@@ -62,7 +64,7 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("off-supply", outage::off_now, &["NAME KIND VOLTAGE"]),
     ("supply-lost", outage::of_event, &[AN_EVENT]),
     ("restore", outage::restore, &[AN_EVENT, "NAMES"]),
-    ("energise", outage::energise, &["NAME NAMES KIND VOLTAGE"]),
+    ("energise", caution::energise, &["NAME NAMES KIND VOLTAGE TYPE"]),
     ("help", help, &[]),
 ];
 

@@ -4,9 +4,8 @@ use anyhow::Result;
 
 use super::Turn;
 use crate::chat::{Answer, Row, Shape, Target};
-use crate::event::EventType::{TapChangerGas, TransformerElectrical, TransformerGas};
 use crate::graph::push::rounded;
-use crate::graph::{Case, Cause, Filter, Id, Kind, Outage};
+use crate::graph::{Cause, Id, Kind, Outage};
 
 /// The most ties, and refusals, that are spelt out.
 const SPELT: usize = 5;
@@ -111,13 +110,6 @@ impl Turn<'_> {
         });
         Answer::new(lines.join("\n"), Shape::Table, rows.collect())
     }
-
-    /// After heavy gas or differential, restoring must not mean trying the transformer again.
-    fn warn_off_retry(&mut self, case: &Case) {
-        if matches!(case.kind, TransformerElectrical | TransformerGas | TapChangerGas) && self.graph.is_standing(case) {
-            self.notes.push(self.phrases.fill("push.no-retry", &[("name", &self.graph.label(case.equipment))]));
-        }
-    }
 }
 
 pub fn what_if(turn: &mut Turn) -> Result<Answer> {
@@ -149,7 +141,7 @@ pub fn off_now(turn: &mut Turn) -> Result<Answer> {
     if !graph.has_model() {
         return Ok(turn.unmodelled(&named));
     }
-    let (live, mut kinds) = (graph.liveness(), turn.reading.meaning.kinds.clone());
+    let mut kinds = turn.reading.meaning.kinds.clone();
     if kinds.is_empty() {
         kinds.push(Kind::Load);
         kinds.extend([Kind::Bus, Kind::Line, Kind::Transformer].into_iter().filter(|_| turn.reading.has("EQUIPMENT")));
@@ -158,7 +150,7 @@ pub fn off_now(turn: &mut Turn) -> Result<Answer> {
         named.first().map_or_else(|| graph.ids().collect(), |&station| graph.members(station).to_vec());
     let place = if named.is_empty() { turn.say("everywhere", &[]) } else { turn.labels(&named) };
     let scope: Vec<String> = [place].into_iter().chain(turn.sift(&mut ids, &kinds)).collect();
-    ids.retain(|&id| live(id) == Some(false));
+    ids.retain(|&id| graph.is_live(id) == Some(false));
     let key = if ids.is_empty() { "none-off" } else { "off" };
     let text =
         turn.say(key, &[("scope", &scope.join(" · ")), ("count", &ids.len()), ("names", &turn.loads_text(&ids))]);
@@ -171,7 +163,6 @@ pub fn restore(turn: &mut Turn) -> Result<Answer> {
     if is_unnamed || reading.has("LATEST") || reading.period.is_some() || reading.event.is_some() {
         return turn.about_event(turn.types(true), |turn, case| {
             let Some(outage) = graph.fault_outage(case) else { return Ok(turn.unmodelled(&[case.equipment])) };
-            turn.warn_off_retry(case);
             let lines = turn.loss_lines(&outage);
             Ok(match graph.is_standing(case) {
                 true => turn.tie_table(lines, &outage),
@@ -201,33 +192,8 @@ pub fn restore(turn: &mut Turn) -> Result<Answer> {
     } else {
         (turn.say("if-lost", &[("name", &turn.labels(&out))]), graph.restore(out[0]))
     };
-    if let Some(case) = graph.cases(&Filter { about: out.clone(), faults_only: true, ..Filter::default() }).first() {
-        turn.warn_off_retry(case);
-    }
     let Some(mut outage) = outage else { return Ok(turn.unmodelled(&out)) };
     outage.ties.retain(|tie| concern.iter().all(|id| graph[*id].kind != Kind::Load || tie.restores.contains(id)));
     let lines = [heading].into_iter().chain(turn.loss_lines(&outage)).collect();
     Ok(turn.tie_table(lines, &outage))
-}
-
-/// Whether something may be closed or tried again: what stands against it, and never a yes.
-pub fn energise(turn: &mut Turn) -> Result<Answer> {
-    let graph = turn.graph;
-    let ids = turn.parts()?;
-    let switched = ids.iter().filter(|&&id| graph[id].kind.is_switch()).filter_map(|&id| graph.equipment_of(id));
-    let about = ids.iter().copied().chain(switched).collect();
-    let mut standing = graph.cases(&Filter { about, faults_only: true, ..Filter::default() });
-    standing.retain(|case| graph.is_standing(case));
-    standing.truncate(SPELT);
-    let mut lines = vec![turn.say("no-clearance", &[("name", &turn.labels(&ids))])];
-    for case in &standing {
-        lines.push(turn.say("still-standing", &[("case", &turn.case_text(case))]));
-        turn.warn_off_retry(case);
-    }
-    for &id in &ids {
-        let refused = graph.restore(id).into_iter().flat_map(|outage| outage.refused);
-        let own = refused.filter(|refused| refused.switch == id);
-        lines.extend(own.map(|refused| graph.refusal_text(&refused, turn.phrases)));
-    }
-    Ok(turn.case_table(lines.join("\n"), &standing))
 }

@@ -107,8 +107,7 @@ impl<'a> Turn<'a> {
             meaning.reviewed.or((reading.has("VERIFY") && reading.has_any("COUNT WHICH LIST")).then_some(true));
         let [signs, causes] = [&meaning.signs, &meaning.causes].map(|wanted| self.entities_like(wanted));
         let needs_opening = types.is_empty() && reading.has_any("TRIP OPEN OPENED OUT");
-        let mut cases = graph.cases(&filter);
-        cases.retain(|case| {
+        let cases = graph.cases_where(&filter, |case| {
             // A maloperation or a false signal keeps its type, and is no fault.
             (case.alerts || !case.kind.is_fault() || !is_fault)
                 // A record with no date may be of an event that is counted already.

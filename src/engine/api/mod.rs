@@ -13,7 +13,7 @@ mod state;
 
 use serde::{Deserialize, Serialize};
 
-pub use chat::Question;
+pub use chat::Questions;
 pub use dispatch::{Doubt, Explanation, PlansImported, TextImported};
 pub use graph::{GraphReply, GraphRequest};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
@@ -62,8 +62,8 @@ pub enum Request {
     Types,
     /// [`Reply::Stations`].
     Stations,
-    /// [`Reply::Answer`].
-    Ask(Box<Question>),
+    /// A [`Reply::Answer`] for each.
+    Ask(Box<Questions>),
     /// [`Reply::Completions`], for the name at the end of this text.
     Complete(String),
     /// As each of them says.

@@ -30,15 +30,10 @@ impl Engine {
             GraphRequest::Tick { event, step, done } => return self.tick(call, event, step, done),
             GraphRequest::Close { event, cause, handling } => return self.close_case(call, event, cause, handling),
             GraphRequest::Export(format, lang) => {
-                // Through a file, so that a slow reader never holds the graph, and so the alarms, up.
-                let mut file = BufWriter::new(tempfile::tempfile_in(self.folder())?);
-                let (ontology, plans, phrases) =
-                    (Ontology::load(&self.assets)?, self.plans()?, Phrases::load(&self.assets, lang)?);
-                self.graph()?.export(format, &ontology, &plans, &phrases, &mut file)?;
-                let mut file = file.into_inner()?;
-                std::io::Seek::rewind(&mut file)?;
+                let (plans, phrases) = (self.plans()?, Phrases::load(&self.assets, lang)?);
+                let export = self.graph()?.export(&plans, &phrases);
                 let mut out = BufWriter::with_capacity(1 << 18, call);
-                std::io::copy(&mut file, &mut out)?;
+                export.write(format, &Ontology::load(&self.assets)?, &mut out)?;
                 return Ok(out.flush().map(|()| Reply::Done)?);
             }
         }))

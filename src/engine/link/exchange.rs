@@ -121,6 +121,11 @@ fn join(earlier: Option<Reply>, later: Reply) -> Reply {
 
 /// Makes the request ask only for what comes after the piece, if it can.
 fn skip_past(request: &mut Request, piece: &Reply) -> bool {
+    if let (Request::Ask(questions), Reply::Answer(answer)) = (&mut *request, piece) {
+        questions.texts.remove(0);
+        questions.conversation.clone_from(&answer.1);
+        return true;
+    }
     let cursors: Vec<Cursor> = match piece {
         Reply::Events(rows) => rows.iter().map(|row| row.cursor()).collect(),
         Reply::EventsJson(rows) => rows.iter().map(|(cursor, _)| *cursor).collect(),

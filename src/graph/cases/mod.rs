@@ -4,6 +4,8 @@ mod notes;
 mod record;
 mod similar;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,8 @@ pub struct Case {
     /// It counts as a fault.
     pub alerts: bool,
     pub reviewed: bool,
+    /// Heavy gas or differential tripped a transformer or a reactor, whatever else decided the type.
+    pub internal: bool,
     /// False where a written record is all that there is.
     pub logged: bool,
     pub station: Id,
@@ -49,6 +53,10 @@ impl Case {
     /// Whether what opened stayed open.
     pub fn lasts(&self) -> bool {
         !matches!(self.kind, EventType::LineReclosed | EventType::EarthFault)
+    }
+
+    fn places(&self) -> impl Iterator<Item = Id> {
+        [self.station].into_iter().chain(Some(self.equipment).filter(|&id| id != self.station))
     }
 }
 
@@ -88,7 +96,10 @@ pub(super) struct Cases {
     slots: Paged<Option<Case>>,
     free: Vec<usize>,
     by_id: FxHashMap<EventId, usize>,
-    by_equipment: FxHashMap<Id, Vec<usize>>,
+    /// By station and by equipment.
+    by_place: FxHashMap<Id, Vec<usize>>,
+    /// By slot. These are far quicker to go through than the cases.
+    times: Vec<i64>,
 }
 
 impl Cases {
@@ -127,13 +138,21 @@ impl Cases {
         self.slots[*self.by_id.get(&id)?].as_ref()
     }
 
-    /// For changes that leave its id and equipment alone.
+    /// For changes that leave its id, time and equipment alone.
     fn edit(&mut self, id: EventId) -> Option<&mut Case> {
         self.slots.edit(*self.by_id.get(&id)?).as_mut()
     }
 
     fn of(&self, equipment: Id) -> impl Iterator<Item = &Case> {
-        self.by_equipment.get(&equipment).into_iter().flatten().filter_map(|&slot| self.slots[slot].as_ref())
+        self.at(equipment).filter(move |case| case.equipment == equipment)
+    }
+
+    fn at(&self, place: Id) -> impl Iterator<Item = &Case> {
+        self.by_place.get(&place).into_iter().flatten().filter_map(|&slot| self.slots[slot].as_ref())
+    }
+
+    fn within(&self, times: Range<i64>) -> impl Iterator<Item = &Case> {
+        self.times.iter().zip(&*self.slots).filter(move |(time, _)| times.contains(time)).flat_map(|(_, case)| case)
     }
 
     fn put(&mut self, case: Case) {
@@ -145,15 +164,19 @@ impl Cases {
     fn take(&mut self, id: EventId) -> Option<Case> {
         let slot = self.by_id.remove(&id)?;
         let case = self.slots.edit(slot).take()?;
-        self.by_equipment.entry(case.equipment).or_default().retain(|&other| other != slot);
+        for place in case.places() {
+            self.by_place.entry(place).or_default().retain(|&other| other != slot);
+        }
         self.free.push(slot);
         Some(case)
     }
 
     fn index(&mut self, slot: usize) {
+        self.times.resize(self.slots.len(), 0);
         let Some(case) = &self.slots[slot] else { return self.free.push(slot) };
         self.by_id.insert(case.id, slot);
-        self.by_equipment.entry(case.equipment).or_default().push(slot);
+        self.times[slot] = case.time.millis;
+        case.places().for_each(|place| self.by_place.entry(place).or_default().push(slot));
     }
 }
 
@@ -164,7 +187,12 @@ impl Graph {
 
     /// Newest first.
     pub fn cases(&self, filter: &Filter) -> Vec<&Case> {
-        let mut found: Vec<(i64, &Case)> = self.matching(filter).map(|case| (-case.time.millis, case)).collect();
+        self.cases_where(filter, |_| true)
+    }
+
+    pub fn cases_where(&self, filter: &Filter, keep: impl Fn(&Case) -> bool) -> Vec<&Case> {
+        let kept = self.matching(filter).filter(|case| keep(case));
+        let mut found: Vec<(i64, &Case)> = kept.map(|case| (-case.time.millis, case)).collect();
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.id.cmp(&b.1.id)));
         found.into_iter().map(|(_, case)| case).collect()
     }
@@ -177,7 +205,8 @@ impl Graph {
             let by_name = line.wiring.is_none() || other.wiring.is_none();
             by_name && other.kind == Kind::Line && other.key == line.key && spelling::same_level(line.kv, other.kv)
         };
-        let near = self.cases.iter().filter(|other| line.kind == Kind::Line && apart(other) <= FAR_END_MS);
+        let near = case.time.millis.saturating_sub(FAR_END_MS)..case.time.millis + FAR_END_MS + 1;
+        let near = self.cases.within(near).filter(|_| line.kind == Kind::Line);
         let others = near.filter(|other| other.station != case.station && other.logged && other.alerts == case.alerts);
         others
             .filter(|other| other.equipment == case.equipment || same_line(&self[other.equipment]))
@@ -196,10 +225,17 @@ impl Graph {
                 || by_phenomenon && named(&case.phenomena)
         };
         let level = |case: &Case| self[case.equipment].kv.or_else(|| self[*case.breakers.first()?].kv);
-        self.cases.iter().filter(move |case| {
+        let times = filter.since.unwrap_or(i64::MIN)..filter.until.unwrap_or(i64::MAX);
+        // A switch's cases are among its station's.
+        let place = |id: Id| if self[id].kind.is_switch() { self[id].station } else { Some(id) };
+        let is_place = |id: Id| self[id].kind == Kind::Station || self[id].kind.is_equipment();
+        let only =
+            filter.about.first().filter(|&&id| filter.about.len() == 1 && is_place(id)).and_then(|&id| place(id));
+        let anywhere = only.is_none().then(|| self.cases.within(times.clone()));
+        let candidates = only.into_iter().flat_map(|id| self.cases.at(id)).chain(anywhere.into_iter().flatten());
+        candidates.filter(move |case| {
             (case.alerts || !filter.faults_only)
-                && filter.since.is_none_or(|since| case.time.millis >= since)
-                && filter.until.is_none_or(|until| case.time.millis < until)
+                && times.contains(&case.time.millis)
                 && (filter.about.is_empty() || is_about(case))
                 && (filter.types.is_empty() || filter.types.contains(&case.kind))
                 && (filter.kinds.is_empty() || filter.kinds.contains(&self[case.equipment].kind))

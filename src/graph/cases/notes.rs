@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Case, Closing, Tick};
 use crate::alarm::{DAY_MS, Time};
+use crate::event::EventType::{TapChangerGas, TransformerElectrical, TransformerGas};
 use crate::event::{EventId, EventType};
 use crate::graph::{Graph, Id, Kind};
 
@@ -41,9 +42,10 @@ impl Case {
             id,
             time,
             end: time.millis,
-            kind,
             alerts: false,
             reviewed: false,
+            internal: matches!(kind, TransformerElectrical | TransformerGas | TapChangerGas),
+            kind,
             logged: false,
             station,
             equipment,

@@ -48,7 +48,14 @@ impl Graph {
                 self.report_position(breaker, Position { state: State::Open, since, tagged, closed_at: None });
             }
         }
+        let is_wound = matches!(self[equipment].kind, Kind::Transformer | Kind::StationTransformer | Kind::Reactor);
+        let acted = |role| event.alarms.iter().any(|alarm| alarm.signal().acts(role));
+        let blank = Case::unlogged(event.id, event.time, judged.kind.clone(), station, equipment);
         let case = Case {
+            internal: blank.internal
+                || acted(Role::Gas)
+                || acted(Role::TapChangerGas)
+                || is_wound && acted(Role::Differential),
             end: last.millis,
             alerts: judged.alerts,
             reviewed: judged.reviewed,
@@ -56,7 +63,7 @@ impl Graph {
             breakers,
             stuck,
             phenomena,
-            ..Case::unlogged(event.id, event.time, judged.kind.clone(), station, equipment)
+            ..blank
         };
         let earlier = self.cases.take(event.id);
         let written = self.nearest(&case, |other| !other.logged && (case.alerts || other.source.is_none()));

@@ -59,10 +59,9 @@ pub struct WeakPoint {
 impl Graph {
     /// Each cluster has the likest first and, among equals, those with a known cause and then the latest.
     pub fn clusters(&self, case: &Case) -> Clusters<'_> {
-        let kinds: Vec<Kind> = self.entities.iter().map(|entity| entity.kind).collect();
-        let weight = |id: &Id| if kinds[id.index()] == Kind::Protection { 3.0 } else { 1.0 };
+        let weight = |id: &Id| if self[*id].kind == Kind::Protection { 3.0 } else { 1.0 };
         let total: f32 = case.phenomena.iter().map(weight).sum();
-        let mut shown = vec![false; kinds.len()];
+        let mut shown = vec![false; self.entities.len()];
         case.phenomena.iter().for_each(|id| shown[id.index()] = true);
         let score = |other: &Case| {
             let (shared, theirs) = other.phenomena.iter().fold((0.0, 0.0), |(shared, theirs), id| {
@@ -75,7 +74,7 @@ impl Graph {
             .cases
             .iter()
             .filter(|other| other.alerts && other.time.millis < case.time.millis && Some(other.id) != far);
-        let like = past.filter(|other| kinds[other.equipment.index()] == kinds[case.equipment.index()]);
+        let like = past.filter(|other| self[other.equipment].kind == self[case.equipment].kind);
         let (mut same, mut alike, mut closed) = (Vec::new(), Vec::new(), Vec::new());
         for other in like {
             let (score, is_same) = (score(other), other.equipment == case.equipment);
@@ -93,7 +92,7 @@ impl Graph {
             cases.sort_by_key(|&(order, _, other)| (order, other.id));
             let ranked = |(_, score, other): (_, f32, _)| {
                 let mut shared: Vec<Id> = shared(other, &shown);
-                shared.sort_by_key(|id| kinds[id.index()]);
+                shared.sort_by_key(|&id| self[id].kind);
                 Ranked { case: other, score, same_type: other.kind == case.kind, shared }
             };
             cases.into_iter().map(ranked).collect::<Vec<_>>()

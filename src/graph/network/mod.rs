@@ -1,11 +1,14 @@
 //! Connectivity: the grid model's equipment as a network of nodes, with its switches as they now stand.
 
 mod bays;
+mod closing;
 mod loading;
 mod outage;
 mod paths;
 mod supply;
 mod ties;
+
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +17,7 @@ pub use paths::{By, Path};
 pub use ties::{Refusal, Refused, Tie};
 
 use super::{Graph, Id, Kind};
+use supply::{Supply, Tree};
 
 type Node = usize;
 
@@ -55,6 +59,9 @@ pub(super) struct Network {
     hubs: Vec<bool>,
     /// By node: the separate grid that it belongs to, were every switch closed.
     systems: Vec<Node>,
+    /// These two hold until a switch moves.
+    supply: OnceLock<Supply>,
+    tree: OnceLock<Tree>,
 }
 
 impl Network {
@@ -76,15 +83,25 @@ impl Network {
         let by_node: Vec<(usize, Id)> = pairs.iter().map(|&(index, node)| (node, Id(index as u32))).collect();
         let (nodes, attached) = (Lists::new(kinds.len(), &pairs), Lists::new(numbers.len(), &by_node));
         let node_count = numbers.len();
-        let mut network = Self { node_count, nodes, attached, kinds, closed, supplies, hubs, systems: Vec::new() };
+        let (systems, supply, tree) = <_>::default();
+        let mut network = Self { node_count, nodes, attached, kinds, closed, supplies, hubs, systems, supply, tree };
         network.systems = network.groups(&vec![true; network.kinds.len()]);
         network
     }
 
     pub fn set_closed(&mut self, switch: Id, closed: bool) {
-        if let Some(state) = self.closed.get_mut(switch.index()) {
+        if let Some(state) = self.closed.get_mut(switch.index()).filter(|state| **state != closed) {
             *state = closed;
+            (self.supply, self.tree) = <_>::default();
         }
+    }
+
+    fn supply(&self) -> &Supply {
+        self.supply.get_or_init(|| Supply::new(self, self.closed.clone()))
+    }
+
+    fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::of_supply(self, &self.closed))
     }
 
     fn nodes(&self, id: Id) -> &[Node] {

@@ -39,13 +39,13 @@ impl Graph {
     pub fn outage_of_all(&self, ids: &[Id], cause: Cause) -> Option<Outage> {
         let network = self.network();
         let parts = ids.iter().map(|&id| self.parts(id)).collect::<Option<Vec<_>>>()?.concat();
-        let before = Supply::now(network);
+        let before = network.supply();
         let mut out = self.taken_out(&parts);
         let mut hazards = Hazards::default();
         hazards.barred.extend(ids.iter().filter(|&&id| cause == Cause::Opens && self[id].kind.is_switch()));
         hazards.faulted.extend(parts.iter().filter(|part| !hazards.barred.contains(part)));
         if cause == Cause::Fails {
-            out.extend(self.clearing(&parts, &before));
+            out.extend(self.clearing(&parts, before));
         }
         let after = before.without(network, &out);
         Some(self.with_ties(self.losses(|id| before.of(network, id), &after), &after, hazards))
@@ -54,7 +54,7 @@ impl Graph {
     /// How to supply what is off now, keeping standing faults isolated. For what is live, how to cover its loss.
     pub fn restore(&self, id: Id) -> Option<Outage> {
         let (network, parts) = (self.network(), self.parts(id)?);
-        let now = Supply::now(network);
+        let now = network.supply();
         let loads = self.members(id).iter().filter(|&&member| self[member].kind == Kind::Load);
         let nodes =
             parts.iter().chain(loads).flat_map(|&part| network.nodes(part)).filter(|&&node| now.at(node) == Fed::Not);
@@ -68,8 +68,8 @@ impl Graph {
             return self.outage(id, if self[id].kind.is_switch() { Cause::Opens } else { Cause::Fails });
         }
         let off: FxHashSet<Id> = off.into_iter().collect();
-        let losses = self.losses(|other| if off.contains(&other) { Fed::Grid } else { Fed::Not }, &now);
-        Some(self.with_ties(losses, &now, Hazards::default()))
+        let losses = self.losses(|other| if off.contains(&other) { Fed::Grid } else { Fed::Not }, now);
+        Some(self.with_ties(losses, now, Hazards::default()))
     }
 
     /// What an event's openings cut off and, while it stands, the ties for what is still off.
@@ -98,17 +98,7 @@ impl Graph {
             return Some(losses);
         }
         opened.retain(|&id| self.open_since(id, case));
-        Some(self.with_ties(losses, &Supply::now(network).without(network, &opened), self.hazards(case)))
-    }
-
-    /// Whether a breaker that the event opened has stayed open since.
-    pub fn is_standing(&self, case: &Case) -> bool {
-        case.lasts() && case.breakers.iter().any(|&id| self.open_since(id, case))
-    }
-
-    fn open_since(&self, breaker: Id, case: &Case) -> bool {
-        self[breaker].position.is_none_or(|position| position.closed_at.is_none_or(|at| at <= case.end))
-            && self.state(breaker).is_some_and(|state| state.open || state.unsure)
+        Some(self.with_ties(losses, &network.supply().without(network, &opened), self.hazards(case)))
     }
 
     /// All that stops conducting when these do. With a bus, that is everything that stands on it.

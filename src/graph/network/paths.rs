@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Node;
-use super::supply::{Fed, Supply, Tree};
+use super::supply::{Fed, Tree};
 use crate::graph::{Graph, Id, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,25 +25,20 @@ pub struct Path {
 impl Graph {
     /// `None` for what is not in the grid model. A station is live while any of its equipment is.
     pub fn is_live(&self, id: Id) -> Option<bool> {
-        self.liveness()(id)
-    }
-
-    /// `is_live`, for asking about many.
-    pub fn liveness(&self) -> impl Fn(Id) -> Option<bool> {
-        let supply = Supply::now(self.network());
-        move |id| Some(self.ends(id)?.into_iter().any(|part| supply.of(self.network(), part) != Fed::Not))
+        let network = self.network();
+        Some(self.ends(id)?.into_iter().any(|part| network.supply().of(network, part) != Fed::Not))
     }
 
     /// From the nearest source to the equipment, or to the station's first bus.
     pub fn supply_path(&self, id: Id) -> Option<Path> {
         let (network, ends) = (self.network(), self.ends(id)?);
-        let tree = Tree::of_supply(network, &network.closed);
+        let tree = network.tree();
         let mut at_end = vec![None; network.node_count];
         for &end in ends.iter().filter(|&&end| network.closed[end.index()] || network.kind(end).is_switch()) {
             network.nodes(end).iter().for_each(|&node| at_end[node] = Some(end));
         }
         let reached = tree.order.iter().find_map(|&node| Some((node, at_end[node]?)));
-        Some(reached.map(|(node, end)| self.traced(&tree, node, end)).unwrap_or_default())
+        Some(reached.map(|(node, end)| self.traced(tree, node, end)).unwrap_or_default())
     }
 
     pub fn path(&self, from: Id, to: Id, by: By) -> Option<Path> {
@@ -80,8 +75,8 @@ impl Graph {
     /// What takes its supply through this: all that depends on it, and all whose shortest supply path it lies on.
     pub fn feeds(&self, id: Id) -> Option<Vec<Id>> {
         let (network, parts) = (self.network(), self.parts(id)?);
-        let tree = Tree::of_supply(network, &network.closed);
-        let (before, mut below) = (Supply::now(network), vec![false; network.node_count]);
+        let tree = network.tree();
+        let (before, mut below) = (network.supply(), vec![false; network.node_count]);
         let after = before.without(network, &self.taken_out(&parts));
         let mut is_part = vec![false; network.kinds.len()];
         for &part in &parts {

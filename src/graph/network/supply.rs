@@ -48,10 +48,6 @@ impl Supply {
         Self { closed, groups, by_group }
     }
 
-    pub fn now(network: &Network) -> Self {
-        Self::new(network, network.closed.clone())
-    }
-
     /// The same, with these switches opened or this equipment taken out.
     pub fn without(&self, network: &Network, ids: &[Id]) -> Self {
         let mut closed = self.closed.clone();

@@ -207,13 +207,10 @@ impl<'a> Search<'a> {
         energised.dedup();
         for &id in &energised {
             let conducts = self.isolated.closed[id.index()];
-            let tagged = graph
-                .state(id)
-                .map_or(graph[id].wiring.as_ref().is_some_and(|wiring| wiring.tagged), |state| state.tagged);
             if network.kind(id) == Kind::EarthSwitch && (self.before.closed[id.index()] || close.contains(&id)) {
                 return Err(refuse(Refusal::Earthed(id)));
             }
-            if tagged && (conducts || close.contains(&id) || !network.kind(id).is_switch()) {
+            if graph.is_tagged(id) && (conducts || close.contains(&id) || !network.kind(id).is_switch()) {
                 return Err(refuse(Refusal::Tagged(id)));
             }
         }

@@ -64,7 +64,7 @@ impl Writer<'_> {
                 None => phrases.fill("grid.as-modelled", &[("state", &position)]),
             }
         });
-        let supply = match (self.live)(id) {
+        let supply = match self.graph.is_live(id) {
             Some(live) => Some(if live { "grid.live" } else { "grid.dead" }),
             None => (entity.kind.is_equipment() || entity.kind == Kind::Station).then_some("grid.unmodelled"),
         };
@@ -86,7 +86,7 @@ impl Writer<'_> {
     /// What is off or would be, and the ties for it.
     fn restoration(&mut self, id: Id) {
         let (graph, phrases) = (self.graph, self.phrases);
-        let (heading, outage) = match (self.live)(id) {
+        let (heading, outage) = match self.graph.is_live(id) {
             Some(false) => ("grid.restoring", graph.restore(id)),
             _ if graph[id].kind.is_switch() => ("grid.if-opens", graph.outage(id, Cause::Opens)),
             _ => ("grid.if-fails", graph.outage(id, Cause::Fails)),

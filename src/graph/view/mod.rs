@@ -69,13 +69,12 @@ impl From<Line> for Row {
 struct Writer<'a> {
     graph: &'a Graph,
     phrases: &'a Phrases,
-    live: &'a dyn Fn(Id) -> Option<bool>,
     page: Page,
 }
 
 impl Graph {
     pub fn page(&self, place: &Place, phrases: &Phrases) -> Page {
-        let mut writer = Writer { graph: self, phrases, live: &self.liveness(), page: Page::default() };
+        let mut writer = Writer { graph: self, phrases, page: Page::default() };
         match place {
             Place::Entity(id) if self.contains(*id) => writer.entity(*id),
             Place::Named(name) => writer.named(name),
@@ -106,7 +105,7 @@ impl Writer<'_> {
         let (note, to) = (entity.kind.name(self.phrases), Some(Place::Entity(id)));
         match entity.kind.is_switch() {
             true => Row { switches: vec![(text, entity.kind, entity.state())], note, to, ..Row::default() },
-            false => Row { text, note, dead: (self.live)(id) == Some(false), to, ..Row::default() },
+            false => Row { text, note, dead: self.graph.is_live(id) == Some(false), to, ..Row::default() },
         }
     }
 

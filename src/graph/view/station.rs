@@ -28,7 +28,7 @@ impl Writer<'_> {
             Row { note: kv + &phrases.fill("grid.station", &counts), ..self.row(station, graph[station].name.clone()) }
         };
         let mut rows: Vec<Row> = graph.all(Kind::Station).map(row).collect();
-        rows.sort_by_cached_key(|row| (!row.dead, crate::graph::lookup::spoken(&row.text)));
+        rows.sort_by_cached_key(|row| (!row.dead, crate::graph::sound::spoken(&row.text)));
         self.page
             .facts
             .extend((!graph.has_model() && !rows.is_empty()).then(|| phrases.get("grid.no-model").to_owned()));
@@ -84,7 +84,7 @@ impl Writer<'_> {
                 .collect(),
             text: end.map(|id| graph[id].title()).unwrap_or_default(),
             note: since.map(crate::graph::push::minute).unwrap_or_default(),
-            dead: end.is_some_and(|id| (self.live)(id) == Some(false)),
+            dead: end.is_some_and(|id| self.graph.is_live(id) == Some(false)),
             to: Some(Place::Entity(to)),
         })
     }

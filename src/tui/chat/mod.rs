@@ -12,7 +12,7 @@ use super::keys::{Action, Screen};
 use super::pane::{Context, Input, Pane, PaneId};
 use crate::chat::{Answer, Conversation, Shape, Target};
 use crate::config::Config;
-use crate::engine::api::{Question, Reply, Request};
+use crate::engine::api::{Questions, Reply, Request};
 use crate::event::EventId;
 
 const REMEMBERED: usize = 100;
@@ -85,9 +85,8 @@ impl Chat {
             self.conversation.select(event);
         }
         self.told = self.selected;
-        let question =
-            Question { text: next.question.clone(), lang: cx.phrases.lang, conversation: self.conversation.clone() };
-        cx.send("ask", Request::Ask(Box::new(question)));
+        let texts = vec![(next.question.clone(), cx.phrases.lang)];
+        cx.send("ask", Request::Ask(Box::new(Questions { texts, conversation: self.conversation.clone() })));
     }
 
     fn receive(&mut self, answer: Answer, cx: &mut Context) {

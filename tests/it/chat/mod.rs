@@ -1,5 +1,6 @@
 //! `gridtail ask` and the chat pane.
 
+mod safety;
 mod score;
 mod world;
 
@@ -63,30 +64,16 @@ fn a_site_adds_its_own_questions_and_wordings() {
 }
 
 #[test]
-fn a_question_about_closing_gets_what_stands_against_it() {
-    let site = crate::engine::imported(
-        "2024-03-05 08:00:00.100 柳林变 1号主变本体重瓦斯出口 动作\n\
-         2024-03-05 08:00:00.150 柳林变 1号主变101开关 分闸\n\
-         2024-03-05 09:00:00.100 柳林变 10kV水厂线916过流Ⅰ段保护 动作\n\
-         2024-03-05 09:00:00.150 柳林变 10kV水厂线916开关 分闸\n",
-    );
-    let says = |question: &str, words: &str| {
-        let answer = site.run(&["ask", question]);
-        assert!(answer.contains(words), "{question}: {answer}");
-    };
-    for question in ["1号主变能不能强送", "可以合上101开关吗", "1号主变能恢复送电吗"] {
-        says(question, "不得对柳林变 1号主变试送电");
+fn each_piped_question_is_answered_before_the_next_is_written() {
+    use std::io::{BufRead, BufReader, Write};
+    let (site, piped) = (Site::new(), std::process::Stdio::piped);
+    let mut child = site.command(&["ask", "--json", "-"]).stdin(piped()).stdout(piped()).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for (question, intent) in [("how many trips yesterday", "\"count\""), ("and today?", "\"count\"")] {
+        writeln!(child.stdin.as_ref().unwrap(), "{question}").unwrap();
+        assert!(answers.next().unwrap().unwrap().contains(intent));
     }
-    let grid = "station,name,kind,kv,nodes,state\n\
-        柳林变,系统,source,10,a,\n柳林变,915开关,breaker,10,a|b,closed\n柳林变,纺织线,line,10,b|c,\n\
-        柳林变,916开关,breaker,10,a|d,closed\n柳林变,水厂线,line,10,d|e,\n柳林变,自来水厂,load,10,e,\n\
-        柳林变,900开关,breaker,10,c|e,open\n";
-    site.write("grid.csv", grid);
-    site.run(&["import", "grid", "grid.csv"]);
-    says("水厂线能试送吗", "跳闸后尚未恢复");
-    says("可以合上900开关吗", "不可合柳林变 900开关");
-    says("自来水厂能不能由纺织线转供", "自来水厂现在失电");
-    says("没有重合成功的故障有几次", "永久性故障（重合不成功）、永久性故障（未重合）");
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

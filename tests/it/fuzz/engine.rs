@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use gridtail::alarm::Format;
 use gridtail::chat::Conversation;
 use gridtail::engine::api::{
-    Cursor, Flag, GraphRequest, Handle, Learn, Query, Question, Reading, Reply, Request, Subject, Topic,
+    Cursor, Flag, GraphRequest, Handle, Learn, Query, Questions, Reading, Reply, Request, Subject, Topic,
 };
 use gridtail::engine::{Client, rebuild};
 use gridtail::event::EventType;
@@ -44,7 +44,8 @@ pub fn questions() -> Target {
         for (at, _) in text.char_indices().take(20) {
             _ = (Period::parse(&text[at..], now), Period::parse_ahead(&text[at..], now));
         }
-        let question = Question { text: text.clone(), lang: Lang::Zh, conversation: std::mem::take(&mut conversation) };
+        let question =
+            Questions { texts: vec![(text.clone(), Lang::Zh)], conversation: std::mem::take(&mut conversation) };
         // A question that makes no sense gets an answer too.
         let Reply::Answer(reply) = client.call(Request::Ask(Box::new(question))).unwrap() else { panic!("no answer") };
         client.call(Request::Complete(text)).unwrap();
