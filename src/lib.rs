@@ -2,9 +2,9 @@
 //!
 //! Each module has one job and imports only from those above it.
 
-pub mod assets;
-
 pub mod text;
+
+pub mod assets;
 
 pub mod onnx;
 

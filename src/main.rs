@@ -2,8 +2,9 @@
 //!
 //! | Module | Its job |
 //! | --- | --- |
-//! | `assets` | The built-in data files, and a site's own versions |
 //! | `text` | Decode, normalise and segment; interface phrases |
+//! | `assets` | The built-in data files, and a site's own versions |
+//! | `onnx` | Write and open model files |
 //! | `alarm` | A line's formats, and what its signal means |
 //! | `tail` | Follow files and folders, with checkpoints |
 //! | `event` | Group alarms into events; the expert rules |

@@ -5,8 +5,11 @@ use anyhow::Result;
 use super::Context;
 use super::filter::Filter;
 use super::session::each_piece;
+use crate::alarm::Time;
+use crate::classify::{DecidedBy, Verdict};
 use crate::engine::Client;
 use crate::engine::api::{Deed, EventRow, Query, Reply, Request};
+use crate::event::EventId;
 use crate::text::{Phrases, harmless};
 
 #[derive(clap::Args)]
@@ -37,19 +40,32 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 pub fn describe(row: &EventRow, phrases: &Phrases) -> String {
-    let EventRow { id, station, equipment, verdict, handling, .. } = row;
-    let time = row.time.local().format("%F %T%.3f");
-    let mut parts = vec![format!("{id}  {time}  {station} {equipment}  {}", verdict.kind.name(phrases))];
-    if handling.labels.is_empty() {
-        parts.push(format!("{:.0}%", verdict.confidence * 100.0));
-    }
-    parts.extend(handling.labels.iter().map(|label| format!("[{}: {}]", label.stamp.who, label.kind)));
+    let EventRow { id, time, station, equipment, verdict, chatter, handling, .. } = row;
     let marks = [
         (row.provisional, "events.provisional"),
         (handling.in_conflict(), "events.conflict"),
         (handling.flag.is_some(), Deed::Flagged(handling.flag).phrase()),
     ];
-    parts.extend(marks.iter().filter(|(shown, _)| *shown).map(|(_, key)| phrases.get(key).to_owned()));
-    parts.extend((row.chatter > 0).then(|| format!("×{}", row.chatter)));
+    let labels = handling.labels.iter().map(|label| format!("[{}: {}]", label.stamp.who, label.kind));
+    let marks = marks.iter().filter(|(shown, _)| *shown).map(|(_, key)| phrases.get(key).to_owned());
+    line(*id, *time, [station, equipment], verdict, *chatter, phrases, labels.chain(marks))
+}
+
+/// An event as `events` and `classify` print it, and then what people did about it.
+pub fn line(
+    id: EventId,
+    time: Time,
+    [station, equipment]: [&str; 2],
+    verdict: &Verdict,
+    chatter: u32,
+    phrases: &Phrases,
+    marks: impl Iterator<Item = String>,
+) -> String {
+    let mut parts = vec![id.to_string()];
+    parts.extend(time.is_known().then(|| time.local().format("%F %T%.3f").to_string()));
+    parts.extend([format!("{station} {equipment}"), verdict.kind.name(phrases).to_owned()]);
+    parts.extend((verdict.decided_by != DecidedBy::Operator).then(|| format!("{:.0}%", verdict.confidence * 100.0)));
+    parts.extend((chatter > 0).then(|| format!("×{chatter}")));
+    parts.extend(marks);
     harmless(&parts.join("  ")).into_owned()
 }

@@ -96,14 +96,16 @@ impl DispatchLog {
     /// Adds the rows of a CSV or xlsx file. A date with no year is the latest such date before `now`.
     pub fn read(&mut self, origin: &str, bytes: &[u8], now: NaiveDateTime) -> Result<()> {
         let rows = table::read(origin, bytes, &COLUMNS)?;
-        let when = |[time, date, ..]: &[String; 7]| if date == time { time.clone() } else { format!("{date} {time}") };
-        // One date such as 25/03/2024 settles the order of them all.
-        let mut day_first = None;
-        rows.iter().for_each(|row| _ = wall_clock(&when(&row.cells), &mut day_first));
-        for Row { cells, place } in rows {
-            let (time, [clock, _, station, equipment, kind, description, remarks]) = (when(&cells), cells);
-            let moment = || wall_clock(&time, &mut day_first).map(|from| Period { from, to: from });
-            let period = Period::parse(time.trim(), now).or_else(moment).or_else(|| Period::parse(&clock, now));
+        let order = table::DayOrder::of(rows.iter().flat_map(|row| &row.cells[..2]));
+        for Row { cells: [clock, date, station, equipment, kind, description, remarks], place } in rows {
+            let [clock, date] = [&clock, &date].map(|cell| order.year_first(cell));
+            let is_dated = |clock: &str| Period::parse(clock, now) == Period::parse(clock, now - TimeDelta::days(1));
+            let read = |time: &str| {
+                Period::parse(time, now).or_else(|| wall_clock(time, &mut None).map(|from| Period { from, to: from }))
+            };
+            let time = if date == clock { clock.to_string() } else { format!("{date} {clock}") };
+            // The time's column may have the date too.
+            let period = read(time.trim()).or_else(|| read(&clock).filter(|_| is_dated(&clock)));
             let description = if description.is_empty() { remarks } else { description };
             self.entries.push(Entry {
                 period: period.with_context(|| {
@@ -221,6 +223,14 @@ mod tests {
             log(rows).entries.into_iter().map(|entry| (entry.period.from.to_string(), entry.kind)).collect();
         assert_eq!(read[0], ("2024-03-05 08:11:00".to_owned(), Some(EventType::LineReclosed)));
         assert_eq!(read[1].1, Some(EventType::LineRecloseFailed));
+    }
+
+    #[test]
+    fn a_date_that_nothing_settles_is_refused_and_a_day_number_is_read() {
+        let mut log = log("date,time,station\n45356,8:11,A\n");
+        assert_eq!(log.entries[0].period.from.to_string(), "2024-03-05 08:11:00");
+        let error = log.read("a", b"date,time,station\n05/03/2024,8:11,A\n", NaiveDateTime::default()).unwrap_err();
+        assert!(error.to_string().starts_with("a:2: cannot read the time"), "{error}");
     }
 
     #[test]

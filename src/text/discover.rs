@@ -1,6 +1,7 @@
 //! Finds the words of a text without a dictionary: runs of characters that are frequent, that stick together
 //! (cohesion), and that appear in many surroundings (boundary entropy).
 
+use jieba_rs::Jieba;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -85,16 +86,38 @@ pub fn discover<'a>(
                 let before = entropy(places.iter().map(|at| text[at - 1]).collect());
                 let entropy = before.min(entropy(places.iter().map(|at| text[at + length]).collect()));
                 let word = String::from_iter(run);
-                if entropy >= limits.min_entropy && !is_phrase(&word) && !known(&word) {
-                    words.push(NewWord { word, count, cohesion, entropy });
+                if entropy >= limits.min_entropy && !is_phrase(&word) {
+                    words.push((NewWord { word, count, cohesion, entropy }, places.to_vec()));
                 }
             }
         }
         starts = frequent.concat();
     }
+    // 式安全带 passes those tests, but wherever it stands its 式 belongs to the word before.
+    let is_cut = cuts(&text, &counts, words.iter().map(|(new, _)| new));
+    let is_whole = |(new, places): &(NewWord, Vec<usize>)| {
+        let length = new.word.chars().count();
+        2 * places.iter().filter(|&&at| is_cut[at] && is_cut[at + length]).count() >= places.len()
+    };
+    let mut words: Vec<_> =
+        words.into_iter().filter(is_whole).map(|(new, _)| new).filter(|new| !known(&new.word)).collect();
     let score = |word: &NewWord| (word.count as f32).ln() * word.entropy * word.cohesion;
     words.sort_by(|a, b| score(b).total_cmp(&score(a)));
     words
+}
+
+/// Whether a word starts at each character, when the text is cut into the shortest of the words that were found.
+fn cuts<'a>(text: &[char], counts: &FxHashMap<&[char], u32>, words: impl Iterator<Item = &'a NewWord>) -> Vec<bool> {
+    let mut jieba = Jieba::empty();
+    let singles = counts.iter().filter(|(run, _)| run.len() == 1).map(|(run, &count)| (String::from_iter(*run), count));
+    let short = words.filter(|new| new.word.chars().count() <= 3).map(|new| (new.word.clone(), new.count));
+    singles.chain(short).for_each(|(word, count)| _ = jieba.add_word(&word, Some(count as usize), None));
+    let mut is_cut = Vec::with_capacity(text.len() + 1);
+    for run in text.split(|&c| c == BREAK).map(String::from_iter) {
+        is_cut.extend(jieba.cut(&run, false).iter().flat_map(|token| token.word.char_indices().map(|(at, _)| at == 0)));
+        is_cut.push(true);
+    }
+    is_cut
 }
 
 /// Each break counts as a neighbour never seen before, since it is a boundary for certain.
@@ -108,6 +131,21 @@ fn entropy(mut neighbours: Vec<char>) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_tail_of_several_words_with_what_follows_them_is_a_fragment() {
+        let other = |n: u32| (0..12).filter_map(|i| char::from_u32(0x5000 + n * 12 + i)).collect::<String>();
+        let line = |n: u32| {
+            let kind = ["干式", "箱式", "柱式", "卧式", "立式"][n as usize % 5];
+            format!("{}{kind}{}{}", other(n), if n < 10 { "变压" } else { "" }, other(n + 100))
+        };
+        let lines: Vec<String> = (0..100).map(line).chain((200..230).map(|n| format!("{}变压", other(n)))).collect();
+        let found = discover(lines.iter().map(String::as_str), &Discovery::default(), |_| false);
+        assert!(
+            found.iter().any(|new| new.word == "变压") && !found.iter().any(|new| new.word == "式变压"),
+            "{found:?}"
+        );
+    }
 
     #[test]
     fn a_recurring_name_is_found_whole_unless_it_is_known() {

@@ -5,6 +5,9 @@ use roxmltree::{Document, Node};
 
 use super::{decode, table};
 
+/// Several thousand pages.
+const MOST_WORD_TAGS: usize = 5_000_000;
+
 /// A line, a paragraph, or a table's row with tabs between its cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -27,8 +30,7 @@ pub fn lines(origin: &str, bytes: &[u8]) -> Result<Vec<Line>> {
 
 fn read(bytes: &[u8]) -> Result<Vec<Line>> {
     if table::is_workbook(bytes) {
-        let sheets = table::sheets(bytes).context("it is not a sound workbook; save an old .doc as .docx")?;
-        let rows = sheets.into_iter().flat_map(|sheet| sheet.rows);
+        let rows = table::sheets(bytes)?.into_iter().flat_map(|sheet| sheet.rows);
         return Ok(rows.map(|(number, cells)| Line::of_cells(number, cells)).collect());
     }
     ensure!(!bytes.starts_with(b"%PDF-"), "it is a PDF; save it as text or .docx");
@@ -36,6 +38,14 @@ fn read(bytes: &[u8]) -> Result<Vec<Line>> {
     ensure!(text.matches('\0').count() * 10 <= text.len(), "it is not text, or is UTF-16 with no byte order mark");
     let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
     Ok(lines.map(|(text, number)| Line { number, text: text.to_owned() }).collect())
+}
+
+/// The parser sets memory aside for every tag and attribute before it applies any limit of its own.
+pub fn xml(text: &str, most_tags: usize) -> Result<Document<'_>> {
+    for (mark, what) in [(b'<', "tags"), (b'=', "attributes")] {
+        ensure!(memchr::memchr_iter(mark, text.as_bytes()).count() <= most_tags, "it has over {most_tags} XML {what}");
+    }
+    Ok(Document::parse(text)?)
 }
 
 /// A break inside a cell would end the row.
@@ -48,7 +58,7 @@ fn word_text(bytes: &[u8]) -> Result<String> {
         bail!("it is a zip archive, but neither a Word document nor a workbook");
     };
     let xml = decode(&xml);
-    let document = Document::parse(&xml)?;
+    let document = self::xml(&xml, MOST_WORD_TAGS)?;
     let is = |node: &Node, name: &str| node.tag_name().name() == name;
     let (mut text, mut done_until) = (String::new(), 0);
     for block in document.descendants().filter(|node| is(node, "p") || is(node, "tr")) {

@@ -2,11 +2,8 @@
 
 use std::fmt::Display;
 
-use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-
-use crate::assets::Assets;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -33,7 +30,7 @@ impl Lang {
     }
 }
 
-/// Every phrase in one language. Each file has rows of key, Chinese and English.
+/// Every phrase in one language.
 #[derive(Clone, Debug)]
 pub struct Phrases {
     pub lang: Lang,
@@ -41,18 +38,9 @@ pub struct Phrases {
 }
 
 impl Phrases {
-    pub fn load(assets: &Assets, lang: Lang) -> Result<Self> {
-        let mut by_key = FxHashMap::default();
-        for name in assets.list("phrases")? {
-            let asset = assets.read(&name)?;
-            for (line, cells) in asset.rows() {
-                let [key, zh, en] = cells[..] else {
-                    bail!("{}:{line}: expected a key, Chinese and English, separated by tabs", asset.origin);
-                };
-                by_key.insert(key.to_owned(), lang.pick(zh, en).replace("\\n", "\n"));
-            }
-        }
-        Ok(Self { lang, by_key })
+    /// From each phrase's key and text.
+    pub fn new(lang: Lang, phrases: Vec<(String, String)>) -> Self {
+        Self { lang, by_key: phrases.into_iter().collect() }
     }
 
     /// The key itself stands in for a phrase that a site's file left out.

@@ -1,11 +1,9 @@
 //! Cuts text into words with jieba and the power dictionary.
 
-use anyhow::Result;
 use jieba_rs::Jieba;
 use rustc_hash::FxHashSet;
 
 use super::fold;
-use crate::assets::Assets;
 
 /// A word with no frequency would never be chosen; equal ones make the cut with the fewest words win.
 const FREQUENCY: usize = 100;
@@ -17,27 +15,9 @@ pub struct Segmenter {
 }
 
 impl Segmenter {
-    pub fn load(assets: &Assets) -> Result<Self> {
-        let words = |name: &str| -> Result<Vec<String>> {
-            Ok(assets
-                .read(name)?
-                .rows()
-                .flat_map(|(_, cells)| cells)
-                .flat_map(str::split_whitespace)
-                .map(fold)
-                .collect())
-        };
-        let mut segmenter =
-            Self { jieba: Jieba::empty(), stop_words: words("dictionary/stop-words.txt")?.into_iter().collect() };
-        words("dictionary/power.txt")?.iter().for_each(|word| segmenter.add_word(word));
-        Ok(segmenter)
-    }
-
-    /// The dictionary with a site's own words.
-    pub fn with_words(assets: &Assets, words: &[String]) -> Result<Self> {
-        let mut segmenter = Self::load(assets)?;
-        words.iter().for_each(|word| segmenter.add_word(word));
-        Ok(segmenter)
+    /// With an empty dictionary.
+    pub fn new<'a>(stop_words: impl Iterator<Item = &'a str>) -> Self {
+        Self { jieba: Jieba::empty(), stop_words: stop_words.map(fold).collect() }
     }
 
     pub fn add_word(&mut self, word: &str) {

@@ -2,6 +2,8 @@
 
 mod archive;
 mod cell;
+mod dates;
+mod markup;
 mod sheet;
 
 use std::fmt;
@@ -11,6 +13,7 @@ use anyhow::{Context, Result, bail};
 
 pub use archive::{MAX_EXPANDED, is_zip, unzip};
 pub use cell::{inert, number};
+pub use dates::{DayOrder, day_number};
 pub use sheet::{Sheet, is_workbook, sheets};
 
 use super::{decode, fold_name};
@@ -18,6 +21,8 @@ use super::{decode, fold_name};
 const SEPARATORS: [u8; 4] = *b",\t;|";
 /// How many rows with content may stand above the header.
 const TITLE_ROWS: usize = 50;
+/// In bytes. Each cell takes more memory than its separator.
+const LONGEST_ROW: usize = 1 << 20;
 const TOTALS: [&str; 9] = ["total", "totals", "grandtotal", "subtotal", "sum", "合计", "总计", "小计", "汇总"];
 const SIGNATURES: [&str; 6] = ["制表", "填表", "导出时间", "打印时间", "审核人:", "审核人："];
 
@@ -78,6 +83,7 @@ pub fn read<const N: usize>(origin: &str, bytes: &[u8], columns: &[Column; N]) -
         }
     } else {
         let text = decode(bytes);
+        check_rows(origin, &text)?;
         let headers = SEPARATORS.into_iter().rev().filter_map(|at| Some((search.best(sheet::split(&text, at))?, at)));
         if let Some((header, separator)) = headers.max_by_key(|(header, _)| header.found()) {
             check_quotes(origin, &text, separator)?;
@@ -92,6 +98,7 @@ pub fn read<const N: usize>(origin: &str, bytes: &[u8], columns: &[Column; N]) -
 
 /// Every row of delimited text, for a reader that keeps all columns. `None` if no separator gives it a header.
 pub fn delimited(origin: &str, text: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Option<Vec<NumberedRow>>> {
+    check_rows(origin, text)?;
     let has_header = |&at: &u8| sheet::split(text, at).take(TITLE_ROWS + 1).any(|(_, cells)| is_header(&cells));
     let Some(separator) = SEPARATORS.into_iter().find(has_header) else { return Ok(None) };
     check_quotes(origin, text, separator)?;
@@ -99,6 +106,13 @@ pub fn delimited(origin: &str, text: &str, is_header: impl Fn(&[String]) -> bool
 }
 
 type NumberedRow = (u64, Vec<String>);
+
+fn check_rows(origin: &str, text: &str) -> Result<()> {
+    match text.lines().position(|line| line.split('\r').any(|row| row.len() > LONGEST_ROW)) {
+        Some(index) => bail!("{origin}:{}: the line is longer than {} MB", index + 1, LONGEST_ROW >> 20),
+        None => Ok(()),
+    }
+}
 
 fn check_quotes(origin: &str, text: &str, separator: u8) -> Result<()> {
     match sheet::unclosed_quote(text, separator) {
@@ -177,9 +191,12 @@ impl<'a, const N: usize> HeaderSearch<'a, N> {
 
     fn missing(&self) -> String {
         let lacking = self.columns.iter().zip(self.nearest).filter(|(column, at)| column.required && at.is_none());
-        let names: Vec<String> =
-            lacking.map(|(column, _)| format!("a column named {}", column.names.join(" or "))).collect();
-        if names.is_empty() { "any known column".to_owned() } else { names.join(", and ") }
+        let name = |names: &[&str]| match names.iter().find(|name| !name.is_ascii()) {
+            Some(chinese) if *chinese != names[0] => format!("{} ({chinese})", names[0]),
+            _ => names[0].to_owned(),
+        };
+        let names: Vec<String> = lacking.map(|(column, _)| name(column.names)).collect();
+        if names.is_empty() { "any known column".to_owned() } else { format!("a column for {}", names.join(", ")) }
     }
 }
 

@@ -137,3 +137,15 @@ fn words_offers_a_new_name_and_not_a_known_term() {
         (0..8).map(|n| format!("{}锦绣花园{}热备用{}\n", other(n), other(n + 8), other(n + 16))).collect();
     assert_eq!(site.run(&["words", &written(&site, "a.txt", text)]).trim(), "锦绣花园");
 }
+
+#[test]
+fn a_spreadsheets_dates_read_like_written_ones() {
+    let csv = std::fs::read_to_string(fixture_path("dispatch/outages.csv")).unwrap();
+    let day_first = csv.replace("2024-03-12", "12/03/2024").replace("2024-03-14", "14/03/2024");
+    for saved in [day_first, csv.replace("2024-03-12 08:00", "45363.333333")] {
+        let site = Site::new();
+        site.run(&["import", "alarms", &written(&site, "a.log", ALARMS)]);
+        assert_eq!(site.json(&["import", "text", &written(&site, "a.csv", saved)])[0]["unread_times"], json!([]));
+        assert_eq!(site.json(&["events"])[2]["explained_by"]["source"], "a.csv:2");
+    }
+}

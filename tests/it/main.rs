@@ -14,6 +14,7 @@ mod docs;
 mod engine;
 mod fuzz;
 mod grid;
+mod layers;
 mod learning;
 mod manual;
 mod over_ssh;

@@ -10,11 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::reading::{Outcome, Wanted};
 use self::spool::Spool;
-use super::{Context, logs, output};
+use super::{Context, events, logs, output};
 use crate::alarm::Alarm;
 use crate::classify::{Classifier, EventJson, Memory};
 use crate::event::{self, Event, NoGrid, Windows};
-use crate::text::harmless;
 
 pub use logs::Args;
 
@@ -82,12 +81,9 @@ fn describe(event: &Event, classifier: &Classifier, context: &Context) -> Result
     let mut line = if context.json {
         serde_json::to_vec(&EventJson::new(event, &verdict))?
     } else {
-        let time =
-            if event.time.is_known() { event.time.local().format("%F %T%.3f  ").to_string() } else { String::new() };
-        let (kind, percent) = (verdict.kind.name(context.phrases()?), verdict.confidence * 100.0);
-        let chatter = if event.chatter > 0 { format!("  ×{}", event.chatter) } else { String::new() };
-        let text = format!("{}  {time}{} {}  {kind}  {percent:.0}%{chatter}", event.id, event.station, event.equipment);
-        harmless(&text).as_bytes().to_vec()
+        let Event { id, time, station, equipment, chatter, .. } = event;
+        events::line(*id, *time, [station, equipment], &verdict, *chatter, context.phrases()?, std::iter::empty())
+            .into()
     };
     line.push(b'\n');
     Ok(line)

@@ -11,6 +11,7 @@ use super::{Fact, Named, Record};
 use crate::alarm::Zone;
 use crate::extract::{Entity, Extractor, on_all_cores};
 use crate::graph::Kind;
+use crate::text::table::DayOrder;
 use crate::text::{Period, fold_name};
 
 /// In characters. A record keeps its whole passage, and a passage may give many records.
@@ -53,11 +54,12 @@ pub fn read(source: &str, bytes: &[u8], extractor: &Extractor, zone: Zone, now: 
     }
     let entities = on_all_cores(&passages, |passage| extractor.entities(&String::from_iter(&passage.text)))?;
     let (mut reading, mut above) = (Reading::default(), Above::default());
+    let order = DayOrder::of(passages.iter().map(|passage| String::from_iter(&passage.text)));
     for (passage, entities) in passages.iter().zip(&entities) {
         let tagged = tag(passage, entities, &above.station);
         let facts = tagged.facts();
         let is_outage = matches!(facts[0].0, Fact::Outage { .. });
-        let written = time_words(passage, entities, is_outage);
+        let written = time_words(passage, entities, is_outage, order);
         let own = above.period_of(&written, is_outage, now);
         if own.is_none() && !written.is_empty() && !tagged.names.is_empty() {
             reading.unread_times.push((passage.line, written.clone()));
@@ -112,7 +114,7 @@ fn tag<'a>(passage: &'a Passage, entities: &'a [Entity], sheet_station: &str) ->
 }
 
 /// The passage's time, or an outage's two joined as a range.
-fn time_words(passage: &Passage, entities: &[Entity], is_outage: bool) -> String {
+fn time_words(passage: &Passage, entities: &[Entity], is_outage: bool, order: DayOrder) -> String {
     let start = format!("{} {}", passage.value(Field::Time), passage.value(Field::Period));
     let labelled = [start.trim().trim_start_matches('自').trim_end_matches('止').to_owned(), passage.value(Field::End)];
     let found = entities
@@ -124,7 +126,7 @@ fn time_words(passage: &Passage, entities: &[Entity], is_outage: bool) -> String
     times.iter_mut().for_each(|time| time.truncate(time.find(['，', '。']).unwrap_or(time.len())));
     times.retain(|time| !time.is_empty());
     times.truncate(if is_outage { 2 } else { 1 });
-    times.join("至")
+    times.iter().map(|time| order.year_first(time.trim())).collect::<Vec<_>>().join("至")
 }
 
 fn is_time(words: &str) -> bool {

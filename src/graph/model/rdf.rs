@@ -1,14 +1,13 @@
 //! CIM's RDF/XML files as objects. One object's properties are spread over several files.
 
 use anyhow::{Context, Result, ensure};
-use roxmltree::{Document, ParsingOptions};
 use rustc_hash::FxHashMap;
 
-use crate::text::decode;
+use crate::text::{decode, document, table};
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
-/// Elements and texts in one file: about 500,000 pieces of equipment.
-const MAX_NODES: u32 = 30_000_000;
+/// In one file: about 500,000 pieces of equipment.
+const MOST_TAGS: usize = 20_000_000;
 
 #[derive(Default)]
 pub struct Object {
@@ -41,7 +40,7 @@ pub struct Objects {
 }
 
 pub fn is_xml(bytes: &[u8]) -> bool {
-    decode(&bytes[..bytes.len().min(256)]).trim_start().starts_with('<')
+    decode(&bytes[..bytes.len().min(256)]).trim_start().starts_with('<') && !table::is_workbook(bytes)
 }
 
 fn plain_id(reference: &str) -> &str {
@@ -51,9 +50,7 @@ fn plain_id(reference: &str) -> &str {
 impl Objects {
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         let text = decode(bytes);
-        let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
-        let document =
-            Document::parse_with_options(&text, options).with_context(|| format!("cannot read {name} as XML"))?;
+        let document = document::xml(&text, MOST_TAGS).with_context(|| format!("cannot read {name} as XML"))?;
         ensure!(
             document.root_element().has_tag_name((RDF, "RDF")),
             "{name} is XML, but no CGMES file: its root is not rdf:RDF"

@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use calamine::{Data, Reader, Sheets, open_workbook_auto_from_rs};
 
-use super::{archive, cell};
+use super::{MAX_EXPANDED, archive, cell, markup};
 
 /// The most cells that a workbook's rows may span, empty ones included.
 const MAX_CELLS: usize = 20_000_000;
@@ -17,40 +17,63 @@ pub struct Sheet {
     pub rows: Vec<(u64, Vec<String>)>,
 }
 
-/// Whether the bytes are an xlsx, xlsb, xls or ods file.
+/// A workbook's cells as they are read, within the limits. One shared string may stand in a million of them.
+#[derive(Default)]
+pub(super) struct Filling {
+    rows: Vec<(u64, Vec<String>)>,
+    spanned: usize,
+    bytes: u64,
+}
+
+impl Filling {
+    pub(super) fn put(&mut self, line: u64, column: usize, text: &str) -> Result<()> {
+        let text = cell::plain(text);
+        if !text.is_empty() && self.rows.last().is_none_or(|(last, _)| *last != line) {
+            self.rows.push((line, Vec::new()));
+        }
+        let Some((_, cells)) = self.rows.last_mut().filter(|_| !text.is_empty()) else { return Ok(()) };
+        let wider = (column + 1).saturating_sub(cells.len());
+        (self.spanned, self.bytes) = (self.spanned + wider, self.bytes + text.len() as u64);
+        ensure!(self.spanned <= MAX_CELLS, "the workbook has more than {MAX_CELLS} cells; save it as CSV");
+        ensure!(self.bytes <= MAX_EXPANDED, "the workbook has more than {} MB of text", MAX_EXPANDED >> 20);
+        cells.resize(cells.len() + wider, String::new());
+        cells[column] = text;
+        Ok(())
+    }
+
+    pub(super) fn take(&mut self, name: String) -> Sheet {
+        Sheet { name, rows: std::mem::take(&mut self.rows) }
+    }
+}
+
+/// Whether the bytes are an xlsx, xlsb, xls or ods file, or a table in HTML or XML.
 pub fn is_workbook(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\xd0\xcf\x11\xe0")
+    is_old_office(bytes)
+        || markup::is_markup(bytes)
         || archive::is_zip(bytes) && archive::holds(bytes, &["xl/workbook.xml", "xl/workbook.bin", "content.xml"])
+}
+
+fn is_old_office(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
 /// Every sheet of a workbook as text, with dates written `2024-03-05 08:11:02.153`.
 pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     if archive::is_zip(bytes) {
         archive::check_size(bytes)?;
+    } else if !is_old_office(bytes) {
+        return markup::read(bytes);
     }
     // calamine slices past the end of some damaged records.
     std::panic::catch_unwind(|| read_sheets(bytes)).unwrap_or_else(|_| bail!("the workbook is damaged"))
 }
 
 fn read_sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
-    let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes))?;
-    let (mut sheets, mut spanned) = (Vec::new(), 0);
+    let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes))
+        .context("it is no workbook, or is damaged or locked with a password; save an old .doc as .docx")?;
+    let (mut sheets, mut filling) = (Vec::new(), Filling::default());
     for name in workbook.sheet_names() {
-        let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
-        let mut put = |row: u32, column: usize, value: &Data| {
-            let (text, line) = (text_of(value), u64::from(row) + 1);
-            if !text.is_empty() && rows.last().is_none_or(|(last, _)| *last != line) {
-                rows.push((line, Vec::new()));
-            }
-            if let Some((_, cells)) = rows.last_mut().filter(|_| !text.is_empty()) {
-                let wider = (column + 1).saturating_sub(cells.len());
-                spanned += wider;
-                ensure!(spanned <= MAX_CELLS, "the workbook has more than {MAX_CELLS} cells; save it as CSV");
-                cells.resize(cells.len() + wider, String::new());
-                cells[column] = text;
-            }
-            Ok(())
-        };
+        let mut put = |row: u32, column: usize, value: &Data| filling.put(u64::from(row) + 1, column, &text_of(value));
         if let Sheets::Xlsx(xlsx) = &mut workbook {
             // Cell by cell, as a range would be filled out to a stray cell in the far corner.
             let mut reader = match xlsx.worksheet_cells_reader(&name) {
@@ -68,7 +91,7 @@ fn read_sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
                 put(top + row as u32, left as usize + column, value)?;
             }
         }
-        sheets.push(Sheet { name, rows });
+        sheets.push(filling.take(name));
     }
     Ok(sheets)
 }
@@ -86,7 +109,6 @@ fn text_of(value: &Data) -> String {
                 _ => format!("{date} {clock}"),
             }
         }
-        Data::String(text) => cell::plain(text),
         other => other.to_string(),
     }
 }

@@ -34,6 +34,13 @@ fn every_way_of_saving_gives_the_same_rows() {
         format!("\u{feff}Loads; by station\n\n{clean},,\nstation,name,load_mw\n合计,,2.5\n共 2 条\n"),
         "序号,负荷（MW）, 名称 ,厂站\n1,2.5,滨河小区,城东变\n2,,\"锦绣花园\",城东变".to_owned(),
         clean.replace("station,name,load_mw", "Station,NAME,Load (MW)"),
+        "<html><meta charset=gbk><TABLE border=1><tr><td colspan=3>R&D<tr><th>厂站<th>名称<th>负荷\n\
+         <tr><td>城东变<td>&nbsp;<b>滨河</b>&#23567;区<br><td>2.5</tr></table>\
+         <table><tr><td>城东变<td>锦绣花园</td><td/></tr></table>".to_owned(),
+        "<?xml version='1.0'?><Workbook><Table><Row><Cell>厂站</Cell><Cell ss:Index='3'>名称</Cell><Cell>负荷</Cell></Row>\
+         <Row><Cell ss:MergeAcross='1'><Data>城东变</Data></Cell><Cell>滨河小区</Cell><Cell>2.5</Cell></Row>\
+         <Row><Cell>城东变</Cell><Cell/><Cell>锦绣花园</Cell></Row></Table></Workbook>"
+            .to_owned(),
     ] {
         assert_eq!(cells(saved.as_bytes()), expected, "{saved}");
     }
@@ -53,7 +60,7 @@ fn a_row_is_numbered_by_the_line_that_it_starts_on() {
 fn errors_name_the_cause() {
     let error = read("t.csv", b"station,title\na,b\n", &COLUMNS).unwrap_err();
     assert!(error.is::<NoHeader>());
-    assert_eq!(error.to_string(), "t.csv: found no header row with a column named name or 名称");
+    assert_eq!(error.to_string(), "t.csv: found no header row with a column for name (名称)");
     let error = read("t.csv", b"station,name\na,b\nc,\"d\ne,f\n", &COLUMNS).unwrap_err();
     assert!(error.to_string().starts_with("t.csv:3: a quotation mark"), "{error}");
 }
@@ -120,4 +127,31 @@ fn a_formula_is_written_as_text_and_read_back() {
 fn a_damaged_workbook_is_an_error() {
     let error = read("t.xls", include_bytes!("../../../fixtures/damaged.xls"), &COLUMNS).unwrap_err();
     assert_eq!(format!("{error:#}"), "cannot read t.xls: the workbook is damaged");
+}
+
+#[test]
+fn a_cell_that_spans_rows_keeps_the_others_in_their_columns() {
+    let page = "<table><tr><td>厂站<td>名称<tr><td rowspan=2>a<td>b<tr><td>c<tr><td>d<td>e</table>";
+    assert_eq!(cells(page.as_bytes()), [["a", "b", ""], ["", "c", ""], ["d", "e", ""]]);
+}
+
+#[test]
+fn a_row_past_the_limit_is_refused() {
+    let error = read("t.csv", format!("station,name\n{}", ",".repeat(LONGEST_ROW + 1)).as_bytes(), &COLUMNS);
+    assert_eq!(error.unwrap_err().to_string(), "t.csv:2: the line is longer than 1 MB");
+}
+
+#[test]
+fn a_day_and_month_are_ordered_by_the_file_or_not_at_all() {
+    for (others, cell, written) in [
+        ("25/03/2024", "自05/03/2024 8:00至6/3/2024", "自2024-03-05 8:00至2024-03-06"),
+        ("3/25/2024", "05/03/2024", "2024-05-03"),
+        ("", "05/03/2024", "05/03/2024"),
+        ("25/03/2024 3/25/2024", "05/03/2024", "05/03/2024"),
+        ("", "05.03.2024", "2024-03-05"),
+        ("", "45356", "2024-03-05"),
+        ("", "45356.333333", "2024-03-05 08:00:00"),
+    ] {
+        assert_eq!(DayOrder::of([others, cell]).year_first(cell), written);
+    }
 }

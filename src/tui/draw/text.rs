@@ -66,16 +66,17 @@ pub fn wrap(line: &Line, cells: u16) -> Vec<Line<'static>> {
     rows
 }
 
-/// The pieces that a row may end after. Closing punctuation stays with what it follows.
+/// The pieces that a row may end after. Closing punctuation stays with what it follows, and a bracket or a tick with
+/// what it opens.
 fn words(text: &str) -> Vec<&str> {
-    let (mut words, mut start, mut may_end) = (Vec::new(), 0, false);
+    let (mut words, mut start, mut may_end, mut opens) = (Vec::new(), 0, false, false);
     for (at, grapheme) in text.grapheme_indices(true) {
         let wide = grapheme.cell_width() > 1;
-        if at > start && (may_end || wide) && !"，。、；：？！）”".contains(grapheme) {
+        if at > start && (may_end || wide) && !opens && !"，。、；：？！）”".contains(grapheme) {
             words.push(&text[start..at]);
             start = at;
         }
-        may_end = grapheme == " " || (wide && grapheme != "（");
+        (may_end, opens) = (grapheme == " " || wide, "（“✓✗-".contains(grapheme));
     }
     words.push(&text[start..]);
     words

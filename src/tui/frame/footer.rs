@@ -34,7 +34,11 @@ pub(super) fn render(state: &State, mut area: Rect, canvas: &mut Canvas) {
                 hint(state, Action::Help, &mut area, cut_right, canvas);
             }
             let scopes = state.scopes();
-            for action in state.pane(state.focus()).map(Pane::hints).unwrap_or_default() {
+            let mut hints = state.pane(state.focus()).map(Pane::hints).unwrap_or_default();
+            if !hints.contains(&Action::Ask) && !state.chat_focused && !state.is_typing() {
+                hints.push(Action::Ask);
+            }
+            for action in hints {
                 let applies =
                     state.keys.bindings.iter().any(|bound| bound.action == action && scopes.contains(&bound.scope));
                 if applies && !hint(state, action, &mut area, cut_left, canvas) {

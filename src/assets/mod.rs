@@ -1,5 +1,7 @@
 //! The data files built into the binary, and a site's own versions of them.
 
+mod language;
+
 use std::borrow::Cow;
 use std::path::PathBuf;
 
