@@ -74,15 +74,7 @@ impl Lexicon {
         let station_key = station::station_key(station);
         let signal =
             meaning::understand(&self.scan(text), &self.scan(status), |wording| self.taught.get(wording).copied());
-        Point {
-            station_hash: xxhash_rust::xxh3::xxh3_64(station_key.as_bytes()),
-            is_trigger: signal.is_trigger(),
-            station: station.to_owned(),
-            station_key,
-            text: text.to_owned(),
-            status: status.to_owned(),
-            signal,
-        }
+        Point { station: station.to_owned(), station_key, text: text.to_owned(), status: status.to_owned(), signal }
     }
 
     pub(super) fn scan<'a>(&self, text: &'a str) -> Scan<'a> {

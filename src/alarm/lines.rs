@@ -1,9 +1,9 @@
 //! The lines of a whole log, whether it is text, gzip, a workbook or a JSON array.
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 
 use anyhow::Result;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::parser::LONGEST_ALARM_BYTES;
@@ -30,7 +30,7 @@ pub fn lines(
         let mut rows = table::sheets(&bytes)?.into_iter().flat_map(|sheet| sheet.rows);
         return rows
             .try_for_each(|(number, cells)| take(number, &cells.iter().map(cell).collect::<Vec<_>>().join("\t")))
-            .map(|()| encoding_rs::UTF_8);
+            .map(|()| UTF_8);
     }
     if let [b'[', rest @ ..] = head.trim_ascii_start()
         && rest.trim_ascii_start().starts_with(b"{")
@@ -40,7 +40,7 @@ pub fn lines(
             .iter()
             .zip(1..)
             .try_for_each(|(record, number)| take(number, &record.to_string()))
-            .map(|()| encoding_rs::UTF_8);
+            .map(|()| UTF_8);
     }
     text_lines(head, &mut input, encoding, guess, &mut take)
 }
@@ -60,43 +60,40 @@ fn text_lines(
 ) -> Result<&'static Encoding> {
     let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked).or(encoding).unwrap_or_else(|| guess.feed(&head));
     let size = if head.len() < CHUNK { head.len() * 2 + 16 } else { CHUNK };
-    let decoded = DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding))
+    // UTF-8 is checked below, once.
+    let mut decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
         .bom_override(true)
         .build_with_buffer(Cursor::new(head).chain(rest), vec![0; size])?;
-    let mut reader = BufReader::with_capacity(size, decoded);
-    let mut number = 0;
-    let mut give = |bytes: &[u8]| {
-        number += 1;
-        if bytes.len() > LONGEST_ALARM_BYTES {
-            return take(number, &format!("{}…", String::from_utf8_lossy(&bytes[..LONGEST_ALARM_BYTES])));
-        }
-        take(number, &encoding_rs::UTF_8.decode_without_bom_handling(bytes).0)
-    };
-    // The start of a line that the last chunk ended in.
-    let mut carried = Vec::new();
-    let mut after_return = false;
+    let (mut buffer, mut number) = (Vec::with_capacity(size), 0);
     loop {
-        let chunk = reader.fill_buf()?;
-        if chunk.is_empty() {
-            return if carried.is_empty() { Ok(encoding) } else { give(&carried).map(|()| encoding) };
-        }
-        let mut start = 0;
-        for end in memchr::memchr2_iter(b'\n', b'\r', chunk) {
-            let ends_pair = after_return && chunk[end] == b'\n' && end == start && carried.is_empty();
-            if !carried.is_empty() {
-                carried.extend(&chunk[start..end]);
-                give(&carried)?;
-                carried.clear();
-            } else if !ends_pair {
-                give(&chunk[start..end])?;
+        let has_ended = decoded.by_ref().take(size as u64).read_to_end(&mut buffer)? == 0;
+        // A carriage return may yet be followed by its line feed.
+        let last_end = memchr::memrchr2(b'\n', b'\r', buffer.strip_suffix(b"\r").unwrap_or(&buffer));
+        let whole = if has_ended { buffer.len() } else { last_end.map_or(0, |at| at + 1) };
+        for line in split(&UTF_8.decode_without_bom_handling(&buffer[..whole]).0) {
+            number += 1;
+            match line.len() > LONGEST_ALARM_BYTES {
+                true => take(number, &format!("{}…", &line[..line.floor_char_boundary(LONGEST_ALARM_BYTES + 1)]))?,
+                false => take(number, line)?,
             }
-            (start, after_return) = (end + 1, chunk[end] == b'\r');
         }
-        if carried.len() <= LONGEST_ALARM_BYTES {
-            carried.extend(&chunk[start..]);
+        if has_ended {
+            return Ok(encoding);
         }
-        let length = chunk.len();
-        reader.consume(length);
+        buffer.drain(..whole);
+        if buffer.len() > 2 * LONGEST_ALARM_BYTES {
+            buffer.drain(LONGEST_ALARM_BYTES + 4..buffer.len() - 1);
+        }
     }
+}
+
+/// A line ends in a line feed, a carriage return or both.
+fn split(text: &str) -> impl Iterator<Item = &str> {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    memchr::memchr2_iter(b'\n', b'\r', bytes).chain([bytes.len()]).filter_map(move |end| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        let is_none = line.is_empty() && (end == bytes.len() || end > 0 && bytes[end - 1..=end] == *b"\r\n");
+        (!is_none).then_some(line)
+    })
 }

@@ -1,5 +1,6 @@
 //! A log line's formats, and what its signal means.
 
+mod alarms;
 mod bay;
 mod columns;
 mod format;
@@ -12,6 +13,7 @@ mod points;
 mod reader;
 mod scan;
 mod signal;
+mod skim;
 mod split;
 mod stamp;
 mod station;
@@ -23,11 +25,14 @@ mod words;
 
 use std::sync::Arc;
 
+pub use alarms::{Alarms, Row};
 pub use format::{Format, Layout};
 pub use lexicon::{Lexicon, endings};
 pub use lines::lines;
 pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser, Unread, Why};
+pub use points::reading;
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
+pub use skim::Purpose;
 pub use stamp::wall_clock;
 pub use station::station_key;
 pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, Time, Zone};
@@ -41,11 +46,7 @@ pub struct Alarm {
 
 /// Everything in a line but its time. A log repeats few of these many times, so each is understood once and shared.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[repr(C)]
 pub struct Point {
-    /// A hash of `station_key`. It and the next field come first, as they are all that grouping reads of most lines.
-    pub(crate) station_hash: u64,
-    pub(crate) is_trigger: bool,
     /// As the log spells it, without a region or voltage in front: `城东变`.
     pub station: String,
     /// The same for every spelling of the station.

@@ -1,8 +1,10 @@
 //! Reads a file line by line, telling alarms from headers, titles and comments.
 
+use std::io::Read;
 use std::sync::Arc;
 
 use anyhow::Result;
+use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +13,8 @@ use super::format::Pattern;
 use super::keyed::{self, Pairs};
 use super::lexicon::Part;
 use super::reader::Reader;
-use super::{Alarm, Format, Lexicon, Point};
-use crate::text::fold_name;
+use super::{Alarm, Alarms, Format, Lexicon, Purpose, Row};
+use crate::text::{EncodingGuess, fold_name};
 
 /// How many lines above a header can be its title.
 const MOST_TITLE_LINES: usize = 8;
@@ -70,6 +72,7 @@ pub struct FileState {
 
 pub struct Parser {
     reader: Reader,
+    count: u64,
     pattern: Option<Pattern>,
     configured_day_first: Option<bool>,
     file: FileState,
@@ -81,8 +84,13 @@ pub struct Parser {
 
 impl Parser {
     pub fn new(lexicon: Arc<Lexicon>, format: &Format) -> Result<Self> {
+        Self::meant_for(Purpose::Following, lexicon, format)
+    }
+
+    pub fn meant_for(purpose: Purpose, lexicon: Arc<Lexicon>, format: &Format) -> Result<Self> {
         Ok(Self {
-            reader: Reader::new(lexicon, format),
+            reader: Reader::new(lexicon, format, purpose),
+            count: 0,
             pattern: format.layout.as_ref().map(Pattern::new).transpose()?,
             configured_day_first: format.day_first,
             file: FileState::default(),
@@ -103,6 +111,51 @@ impl Parser {
     }
 
     pub fn push(&mut self, number: u64, line: &str, sink: &mut impl FnMut(Line)) {
+        self.skim(number, line, &mut |unread| sink(Line::Unread(unread)));
+        self.reader.skimmer.drain(|alarm| sink(Line::Alarm(alarm)));
+    }
+
+    /// Gives up the lines that were waiting for the next. More may still be pushed.
+    pub fn finish(&mut self, sink: &mut impl FnMut(Line)) {
+        self.end(&mut |unread| sink(Line::Unread(unread)));
+        self.reader.skimmer.drain(|alarm| sink(Line::Alarm(alarm)));
+    }
+
+    /// Reads a whole file, and gives its encoding. Its alarms gather until they are taken.
+    /// `after_line` has the lines so far that could not be read, and takes out those that it has dealt with.
+    pub fn read(
+        &mut self,
+        file: impl Read,
+        encoding: Option<&'static Encoding>,
+        guess: &mut EncodingGuess,
+        mut after_line: impl FnMut(&mut Self, &mut Vec<Unread>) -> Result<()>,
+    ) -> Result<&'static Encoding> {
+        let mut unread = Vec::new();
+        self.begin(FileState::default());
+        let encoding = super::lines(file, encoding, guess, |number, line| {
+            self.skim(number, line, &mut |line| unread.push(line));
+            after_line(self, &mut unread)
+        });
+        self.end(&mut |line| unread.push(line));
+        let ended = after_line(self, &mut unread);
+        encoding.and_then(|encoding| ended.map(|()| encoding))
+    }
+
+    /// How many alarms it has read in all.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Whether that many alarms have gathered, or as many distinct ones as memory should hold.
+    pub fn has_gathered(&self, lines: usize) -> bool {
+        self.reader.skimmer.rows.len() >= lines || self.reader.skimmer.is_full()
+    }
+
+    pub fn take_alarms(&mut self) -> Alarms {
+        self.reader.skimmer.take()
+    }
+
+    fn skim(&mut self, number: u64, line: &str, sink: &mut impl FnMut(Unread)) {
         let line = line.trim_end_matches(['\r', '\n']).trim_start_matches(['\u{feff}', ' ']);
         if let Some((first, row)) = self.file.open_row.take() {
             // A stray quote must not swallow the alarms after it.
@@ -115,12 +168,11 @@ impl Parser {
         self.take(number, line, true, sink);
     }
 
-    /// Gives up the lines that were waiting for the next. More may still be pushed.
-    pub fn finish(&mut self, sink: &mut impl FnMut(Line)) {
+    fn end(&mut self, sink: &mut impl FnMut(Unread)) {
         if let Some((number, row)) = self.file.open_row.take() {
             self.take(number, &row, false, sink);
         }
-        self.file.title.drain(..).map(Line::Unread).for_each(sink);
+        self.file.title.drain(..).for_each(sink);
     }
 
     /// How the lines so far were laid out.
@@ -134,12 +186,12 @@ impl Parser {
         }
     }
 
-    /// The meaning of a pasted line that has no time.
-    pub fn untimed(&mut self, line: &str) -> Option<Arc<Point>> {
-        self.reader.point("", line, "").ok()
+    /// A pasted line that has no time.
+    pub fn untimed(&mut self, line: &str) -> Option<Alarm> {
+        self.reader.row("", line, "").ok().map(|row| self.reader.skimmer.alarm(&row))
     }
 
-    fn take(&mut self, number: u64, line: &str, may_wait: bool, sink: &mut impl FnMut(Line)) {
+    fn take(&mut self, number: u64, line: &str, may_wait: bool, sink: &mut impl FnMut(Unread)) {
         if is_frame(line) {
             return;
         }
@@ -150,11 +202,12 @@ impl Parser {
             return;
         }
         let why = match self.alarm(line) {
-            Ok(alarm) => {
+            Ok(row) => {
                 if !std::mem::replace(&mut self.file.begun, true) {
-                    self.file.title.drain(..).map(Line::Unread).for_each(&mut *sink);
+                    self.file.title.drain(..).for_each(&mut *sink);
                 }
-                return sink(Line::Alarm(alarm));
+                self.count += 1;
+                return self.reader.skimmer.rows.push(row);
             }
             Err(why) => why,
         };
@@ -173,10 +226,10 @@ impl Parser {
             return self.file.title.push(unread);
         }
         self.file.begun = true;
-        self.file.title.drain(..).chain([unread]).map(Line::Unread).for_each(sink);
+        self.file.title.drain(..).chain([unread]).for_each(sink);
     }
 
-    fn alarm(&mut self, line: &str) -> Result<Alarm, Why> {
+    fn alarm(&mut self, line: &str) -> Result<Row, Why> {
         if line.len() > LONGEST_ALARM_BYTES {
             return Err(Why::TooLong);
         }
@@ -203,13 +256,14 @@ impl Parser {
                 return Ok(alarm);
             }
         }
-        let alarm = self.reader.free(line)?;
+        let row = self.reader.free(line)?;
         // "Exported 2024-03-05 09:00:00" above a header is no alarm.
-        let is_title = !self.file.begun && alarm.point.status.is_empty() && alarm.signal().bay.is_empty();
-        if is_title && alarm.signal().partly_unknown { Err(Why::NoText) } else { Ok(alarm) }
+        let is_title =
+            |Alarm { point, .. }| point.status.is_empty() && point.signal.bay.is_empty() && point.signal.partly_unknown;
+        if !self.file.begun && is_title(self.reader.skimmer.alarm(&row)) { Err(Why::NoText) } else { Ok(row) }
     }
 
-    fn row(&mut self, line: &str) -> Option<Result<Alarm, Why>> {
+    fn row(&mut self, line: &str) -> Option<Result<Row, Why>> {
         let header = self.file.header.as_ref()?;
         let is_cime = header.is_cime && line.starts_with('#');
         // Without CIM/E's quotes, spaces do not say where a cell ends.
@@ -221,7 +275,7 @@ impl Parser {
         Some(self.reader.fields(fields, ""))
     }
 
-    fn keyed(&mut self, pairs: &Pairs, line: &str) -> Result<Alarm, Why> {
+    fn keyed(&mut self, pairs: &Pairs, line: &str) -> Result<Row, Why> {
         let mut list = String::with_capacity(64);
         pairs.iter().for_each(|(key, _)| list.extend([key, "\n"]));
         if self.keys.len() > 256 {

@@ -1,13 +1,13 @@
-//! Makes an alarm from the fields of one line.
+//! Makes a row from the fields of one line.
 
 use std::sync::Arc;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::columns::Fields;
-use super::points::Points;
+use super::skim::Skimmer;
 use super::stamp::{self, Stamp};
-use super::{Alarm, Format, Lexicon, Point, Time, Why, split};
+use super::{Format, Lexicon, Purpose, Row, Time, Why};
 
 const QUARTER_HOUR_MS: i64 = 900_000;
 
@@ -15,36 +15,36 @@ pub struct Reader {
     pub lexicon: Arc<Lexicon>,
     format: Format,
     pub day_first: Option<bool>,
-    points: Points,
+    pub skimmer: Skimmer,
     /// The zone's offset in the quarter of an hour last seen.
     offset: (i64, i32),
 }
 
 impl Reader {
-    pub fn new(lexicon: Arc<Lexicon>, format: &Format) -> Self {
+    pub fn new(lexicon: Arc<Lexicon>, format: &Format, purpose: Purpose) -> Self {
         Self {
+            skimmer: Skimmer::new(lexicon.clone(), purpose),
             lexicon,
             format: format.clone(),
             day_first: format.day_first,
-            points: Points::default(),
             offset: (i64::MIN, 0),
         }
     }
 
     /// A line with no header: a time anywhere, and the rest to be told apart.
-    pub fn free(&mut self, line: &str) -> Result<Alarm, Why> {
+    pub fn free(&mut self, line: &str) -> Result<Row, Why> {
         let stamp = stamp::find(line, &mut self.day_first)?;
         let (before, after) = (&line[..stamp.span.start], self.without_time(&line[stamp.span.end..]));
         let is_serial = before.bytes().all(|b| b.is_ascii() && !b.is_ascii_alphabetic());
-        let point = match is_serial {
-            true => self.point("", after, ""),
-            false => self.point("", &format!("{}{after}", before.trim_end_matches(['[', '"', '\''])), ""),
+        let row = match is_serial {
+            true => self.row("", after, ""),
+            false => self.row("", &format!("{}{after}", before.trim_end_matches(['[', '"', '\''])), ""),
         };
-        Ok(Alarm { time: self.resolve(&stamp), point: point? })
+        Ok(row?.at(self.resolve(&stamp)))
     }
 
     /// `line` supplies the time where no field does.
-    pub fn fields(&mut self, fields: Fields, line: &str) -> Result<Alarm, Why> {
+    pub fn fields(&mut self, fields: Fields, line: &str) -> Result<Row, Why> {
         let [time, date, millis, station, voltage, bay, device, text, status, mark] = fields;
         let mut time = match (date, time) {
             ("", "") => stamp::find(line, &mut self.day_first).map(|stamp| self.resolve(&stamp))?,
@@ -56,7 +56,7 @@ impl Reader {
         }
         let text = self.without_time(text);
         if [voltage, bay, device, mark].iter().all(|field| field.is_empty()) {
-            return Ok(Alarm { time, point: self.point(station, text, status)? });
+            return Ok(self.row(station, text, status)?.at(time));
         }
         let voltage = if voltage.parse::<f32>().is_ok() { &format!("{voltage}kV") } else { voltage };
         let mut whole = text.to_owned();
@@ -66,7 +66,7 @@ impl Reader {
             }
         }
         let status = if mark.is_empty() || status.is_empty() { status } else { &format!("{status}({mark})") };
-        Ok(Alarm { time, point: self.point(station, &whole, status)? })
+        Ok(self.row(station, &whole, status)?.at(time))
     }
 
     /// Many systems repeat the time in the text, or add the time of receipt.
@@ -111,11 +111,8 @@ impl Reader {
         Time { millis: wall - i64::from(offset) * 1000, offset }
     }
 
-    pub fn point(&mut self, station: &str, content: &str, status: &str) -> Result<Arc<Point>, Why> {
+    pub fn row(&mut self, station: &str, content: &str, status: &str) -> Result<Row, Why> {
         let station = self.format.station.as_deref().filter(|_| station.is_empty()).unwrap_or(station);
-        self.points.get([station, content, status], || {
-            let point = split::point(&self.lexicon, station, content, status);
-            if point.text.contains(char::is_alphanumeric) { Ok(point) } else { Err(Why::NoText) }
-        })
+        self.skimmer.row([station, content, status])
     }
 }

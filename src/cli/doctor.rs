@@ -7,13 +7,14 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::logs::Log;
+use super::logs::{Log, LogReader};
 use super::{Context, output};
-use crate::alarm::{Alarm, Lexicon, Line, Role, Time, Why};
+use crate::alarm::{Alarms, Lexicon, Point, Purpose, Role, Row, Time, Why};
 use crate::text::Phrases;
 
 pub use super::logs::Args;
 
+const BATCH_LINES: usize = 1 << 20;
 const MOST_SHOWN: usize = 20;
 const MOST_WORDINGS: usize = 50_000;
 
@@ -24,6 +25,8 @@ struct Findings {
     encoding: &'static str,
     zone: String,
     alarms: u64,
+    #[serde(skip)]
+    span: Option<(Time, Time)>,
     first: Option<String>,
     last: Option<String>,
     stations: BTreeSet<String>,
@@ -59,35 +62,24 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn examine(log: &Log, lexicon: &Arc<Lexicon>) -> Result<Findings> {
     let mut found = Findings { path: log.source.path.display().to_string(), ..Findings::default() };
-    let (mut reader, mut unknown, mut span) = (log.reader(lexicon)?, BTreeMap::new(), None::<(Time, Time)>);
+    let (mut reader, mut unknown) = (LogReader::new(Purpose::Storing, lexicon, &log.source.format())?, BTreeMap::new());
     for path in &log.files {
-        let encoding = reader.read(path, |line| {
-            match line {
-                Line::Alarm(alarm) => {
-                    span = Some(span.map_or((alarm.time, alarm.time), |(first, last)| {
-                        (first.min(alarm.time), last.max(alarm.time))
-                    }));
-                    found.count(&alarm, &mut unknown);
-                }
-                Line::Unread(line) => {
-                    let text = || {
-                        format!(
-                            "{}:{}: {}",
-                            path.display(),
-                            line.number,
-                            line.text.chars().take(100).collect::<String>()
-                        )
-                    };
-                    found.unread.entry(line.why).or_insert_with(|| Example { count: 0, text: text() }).count += 1;
-                }
+        let encoding = reader.read(log, path, |parser, unread| {
+            for line in unread.drain(..) {
+                let text = || format!("{}:{}: {:.100}", path.display(), line.number, line.text);
+                found.unread.entry(line.why).or_insert_with(|| Example { count: 0, text: text() }).count += 1;
+            }
+            if parser.has_gathered(BATCH_LINES) {
+                found.take_in(&parser.take_alarms(), &mut unknown);
             }
             Ok(())
         })?;
         found.encoding = encoding.name();
     }
+    found.take_in(&reader.parser.take_alarms(), &mut unknown);
     found.format = reader.parser.family();
     found.zone = log.source.zone.to_string();
-    (found.first, found.last) = span.map_or((None, None), |(first, last)| (first.rfc3339(), last.rfc3339()));
+    (found.first, found.last) = found.span.map_or((None, None), |(first, last)| (first.rfc3339(), last.rfc3339()));
     found.unknown = unknown.into_values().collect();
     found.unknown.sort_by_key(|wording| std::cmp::Reverse(wording.count));
     found.unknown.truncate(MOST_SHOWN);
@@ -96,12 +88,21 @@ fn examine(log: &Log, lexicon: &Arc<Lexicon>) -> Result<Findings> {
 }
 
 impl Findings {
-    fn count(&mut self, alarm: &Alarm, unknown: &mut BTreeMap<String, Example>) {
-        let (point, signal) = (&alarm.point, alarm.signal());
-        self.alarms += 1;
-        self.openings += u64::from(signal.is_opening());
-        self.trips += u64::from(signal.is_trip());
-        self.without_station += u64::from(point.station.is_empty());
+    fn take_in(&mut self, alarms: &Alarms, unknown: &mut BTreeMap<String, Example>) {
+        for time in alarms.rows.iter().map(Row::time) {
+            self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+        }
+        for (at, lines) in alarms.latest() {
+            self.count(alarms.point(&alarms.rows[at]), lines, unknown);
+        }
+    }
+
+    fn count(&mut self, point: &Point, lines: u64, unknown: &mut BTreeMap<String, Example>) {
+        let signal = &point.signal;
+        self.alarms += lines;
+        self.openings += lines * u64::from(signal.is_opening());
+        self.trips += lines * u64::from(signal.is_trip());
+        self.without_station += lines * u64::from(point.station.is_empty());
         if !self.stations.contains(&point.station) {
             self.stations.insert(point.station.clone());
         }
@@ -111,7 +112,7 @@ impl Findings {
             .or_insert_with(|| [point.station.clone(), bay(), point.text.clone(), point.status.clone()]);
         if signal.role == Role::Unknown && (unknown.len() < MOST_WORDINGS || unknown.contains_key(&signal.wording)) {
             let first = || Example { count: 0, text: format!("{} {}", point.text, point.status) };
-            unknown.entry(signal.wording.clone()).or_insert_with(first).count += 1;
+            unknown.entry(signal.wording.clone()).or_insert_with(first).count += lines;
         }
     }
 

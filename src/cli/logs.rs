@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 use tempfile::NamedTempFile;
 
 use super::{Context, input};
-use crate::alarm::{self, FileState, Lexicon, Line, Parser, Zone};
+use crate::alarm::{Format, Lexicon, Parser, Purpose, Unread, Zone};
 use crate::tail::Source;
 use crate::text::{EncodingGuess, encoding_named};
 
@@ -63,32 +63,29 @@ pub struct Log {
     copy: Option<NamedTempFile>,
 }
 
-impl Log {
-    pub fn reader(&self, lexicon: &Arc<Lexicon>) -> Result<LogReader<'_>> {
-        let parser = Parser::new(lexicon.clone(), &self.source.format())?;
-        Ok(LogReader { log: self, parser, guess: EncodingGuess::default() })
-    }
-}
-
-pub struct LogReader<'a> {
-    log: &'a Log,
+/// Reads one log after another. What it has learnt of their points carries over.
+pub struct LogReader {
     pub parser: Parser,
     guess: EncodingGuess,
 }
 
-impl LogReader<'_> {
-    /// Gives the file's encoding.
-    pub fn read(&mut self, path: &Path, mut take: impl FnMut(Line) -> Result<()>) -> Result<&'static Encoding> {
+impl LogReader {
+    pub fn new(purpose: Purpose, lexicon: &Arc<Lexicon>, format: &Format) -> Result<Self> {
+        Ok(Self { parser: Parser::meant_for(purpose, lexicon.clone(), format)?, guess: EncodingGuess::default() })
+    }
+
+    /// One of the log's files, as [`Parser::read`] reads it.
+    pub fn read(
+        &mut self,
+        log: &Log,
+        path: &Path,
+        after_line: impl FnMut(&mut Parser, &mut Vec<Unread>) -> Result<()>,
+    ) -> Result<&'static Encoding> {
+        if log.files.first().is_some_and(|first| first == path) {
+            self.guess = EncodingGuess::default();
+        }
         let cannot = || format!("cannot read {}", path.display());
-        let file = File::open(self.log.copy.as_ref().map_or(path, NamedTempFile::path)).with_context(cannot)?;
-        let mut lines = Vec::new();
-        self.parser.begin(FileState::default());
-        let encoding = alarm::lines(file, self.log.source.encoding, &mut self.guess, |number, line| {
-            self.parser.push(number, line, &mut |line| lines.push(line));
-            lines.drain(..).try_for_each(&mut take)
-        })
-        .with_context(cannot)?;
-        self.parser.finish(&mut |line| lines.push(line));
-        lines.into_iter().try_for_each(take).map(|()| encoding)
+        let file = File::open(log.copy.as_ref().map_or(path, NamedTempFile::path)).with_context(cannot)?;
+        self.parser.read(file, log.source.encoding, &mut self.guess, after_line).with_context(cannot)
     }
 }

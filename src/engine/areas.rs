@@ -16,7 +16,7 @@ use super::graph::{GraphAct, SharedGraph};
 use super::plans::Books;
 use super::shelves::Shelving;
 use super::{Change, Engine, learning};
-use crate::alarm::{Alarm, Lexicon};
+use crate::alarm::{Alarms, Lexicon};
 use crate::event::{EventType, Topology};
 use crate::graph::dispatch::Dispatch;
 use crate::graph::plans::Plans;
@@ -85,12 +85,13 @@ pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> R
 }
 
 /// Newly stored lines, after the events that they changed. After a crash in an import, some may come again.
-pub fn on_alarms(engine: &Engine, alarms: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
-    engine.graph_alarms(alarms, batch)?;
-    engine.watch_alarms(alarms, live, batch)?;
-    learning::on_alarms(alarms, batch)?;
+pub fn on_alarms(engine: &Engine, alarms: &Alarms, live: bool, batch: &mut Batch) -> Result<()> {
+    let (telling, counts) = super::health::telling(alarms);
+    engine.graph_alarms(&telling, batch)?;
+    engine.watch_alarms(alarms, &telling, live, batch)?;
+    learning::on_alarms(telling.iter().zip(counts), batch)?;
     engine.note_coverage(alarms, batch)?;
-    engine.note_stations(alarms, batch)
+    engine.note_stations(&telling, batch)
 }
 
 pub fn on_events(engine: &Engine, changes: &[Change], batch: &mut Batch) -> Result<()> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::api::{Label, Query, Questions, Reply};
 use super::{Call, Engine, Part};
-use crate::alarm::{Alarm, DAY_MS, Zone, station_key};
+use crate::alarm::{Alarm, Alarms, DAY_MS, Zone, station_key};
 use crate::chat::{Chat, Logged, Logs, Review, Sources, completions};
 use crate::event::EventId;
 use crate::store::{Batch, Key, Table};
@@ -61,11 +61,11 @@ impl Engine {
         Ok(all.and_then(|all| FixedOffset::east_opt(all.offset)).map_or(zone, Zone::Fixed))
     }
 
-    pub(super) fn note_coverage(&self, alarms: &[Alarm], batch: &mut Batch) -> Result<()> {
-        let mut stations = FxHashMap::<&str, Coverage>::default();
-        for Alarm { time, point } in alarms.iter().filter(|alarm| alarm.time.is_known()) {
-            let (seen, at) = (stations.entry(&point.station_key).or_default(), time.millis);
-            seen.offset = time.offset;
+    pub(super) fn note_coverage(&self, alarms: &Alarms, batch: &mut Batch) -> Result<()> {
+        let mut stations = FxHashMap::<usize, Coverage>::default();
+        for row in alarms.rows.iter().filter(|row| row.time().is_known()) {
+            let (seen, at) = (stations.entry(row.station()).or_default(), row.millis);
+            seen.offset = row.time().offset;
             match seen.spans.last_mut().filter(|last| (last.start - DAY_MS..=last.end + DAY_MS).contains(&at)) {
                 Some(last) => *last = last.start.min(at)..last.end.max(at),
                 None => seen.spans.push(at..at),
@@ -73,7 +73,8 @@ impl Engine {
         }
         let spans = stations.values().flat_map(|seen| seen.spans.clone()).collect();
         let all = stations.values().next().map(|seen| ("", Coverage { spans, offset: seen.offset }));
-        for (station, mut seen) in stations.into_iter().filter(|(station, _)| !station.is_empty()).chain(all) {
+        let stations = stations.into_iter().map(|(station, seen)| (alarms.stations()[station].as_str(), seen));
+        for (station, mut seen) in stations.filter(|(station, _)| !station.is_empty()).chain(all) {
             let stored = batch.get(&COVERAGE, Key::new().text(station))?.unwrap_or_default();
             seen.spans.extend(stored.spans.iter().cloned());
             seen.spans.sort_unstable_by_key(|span| span.start);

@@ -13,7 +13,7 @@ use crate::store::{BLOCK_LINES, Grams, Page, Row, Scope, Span, View, Words};
 
 /// A search reads one slice of time after another, and sorts each. Slices grow while they have few matches.
 const FIRST_SLICE: u64 = 4096;
-const WIDEST_SLICE: u64 = 32 * BLOCK_LINES as u64;
+const WIDEST_SLICE: u64 = 16 * BLOCK_LINES as u64;
 const REMEMBERED_POINTS: usize = 1 << 18;
 const MOST_CONTEXT: usize = 1000;
 

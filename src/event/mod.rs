@@ -12,6 +12,7 @@ mod kind;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod triggers;
 mod windows;
 
 use std::fmt;
@@ -23,7 +24,8 @@ pub use facts::Fact;
 pub use group::{Grouping, NoGrid, Regrouped, Topology, group, group_pasted, regroup};
 pub use kind::EventType;
 pub use rules::{Expected, Rules};
-pub use windows::{Arrival, Windows};
+pub use triggers::Triggers;
+pub use windows::Windows;
 
 use crate::alarm::{Alarm, Equipment, Time};
 

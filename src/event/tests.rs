@@ -63,14 +63,15 @@ fn every_trigger_is_in_exactly_one_event() {
 
 #[test]
 fn a_stream_gives_the_same_events_despite_one_wrong_time() {
-    for_random_logs(|_, mut lines, events| {
+    for_random_logs(|random, mut lines, events| {
         let quiet = lines.iter().find(|line| !line.signal().is_trigger()).unwrap().point.clone();
         lines.insert(10, Alarm { time: Time { millis: 4_000_000_000_000, offset: 0 }, point: quiet });
         let (mut windows, mut streamed) = (Windows::new(Grouping::default()), Vec::new());
-        for line in lines {
-            assert_eq!(windows.push(line), Arrival::InOrder);
+        for batch in lines.chunks(random.random_range(1..20)) {
+            windows.push(batch.iter().cloned().collect());
             streamed.extend(windows.take_closed(&NoGrid));
         }
+        assert!(windows.disordered().is_empty());
         streamed.extend(windows.finish(&NoGrid));
         assert_eq!(outline(&streamed), outline(&events));
     });
@@ -82,7 +83,7 @@ fn a_station_that_is_never_quiet_still_gives_events() {
     let lines: Vec<Alarm> =
         (0..1000).map(|at| Alarm { time: Time { millis: at * 20_000, offset: 0 }, point: point.clone() }).collect();
     let mut windows = Windows::new(Grouping::default());
-    lines.iter().for_each(|line| assert_eq!(windows.push(line.clone()), Arrival::InOrder));
+    windows.push(lines.iter().cloned().collect());
     let mut streamed = windows.take_closed(&NoGrid);
     assert!(streamed.len() > 800);
     streamed.extend(windows.finish(&NoGrid));

@@ -6,85 +6,140 @@ use rustc_hash::FxHashMap;
 
 use super::chatter::Chatter;
 use super::group::{first_run, group_run};
-use super::{Event, Grouping, Topology};
-use crate::alarm::Alarm;
+use super::{Event, Grouping, Topology, Triggers};
+use crate::alarm::{Alarm, Alarms, Row};
 
 /// How far out of order a station's lines may arrive and still be grouped in passing.
 const ALLOWANCE_MS: i64 = 180_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrival {
-    InOrder,
-    /// Too late for lines that it may belong with. It was not taken.
-    Late,
-}
-
 pub struct Windows {
     grouping: Grouping,
-    places: FxHashMap<u64, usize>,
+    places: FxHashMap<String, usize>,
     stations: Vec<Station>,
+    batches: Batches,
     /// Each closed run of lines, with its station's place.
     closed: Vec<(usize, Vec<Alarm>)>,
 }
 
+/// The last two batches. Nearly every line is dropped while its batch is still here, and so is never understood.
+#[derive(Default)]
+struct Batches {
+    held: VecDeque<Alarms>,
+    /// How many lines came before them.
+    first: usize,
+}
+
+struct Line {
+    millis: i64,
+    held: Held,
+}
+
+enum Held {
+    /// Counts all the lines so far.
+    Row(usize),
+    Alarm(Box<Alarm>),
+}
+
+#[derive(Default)]
 struct Station {
     /// In time order.
-    lines: VecDeque<Alarm>,
+    lines: VecDeque<Line>,
     triggers: VecDeque<i64>,
     /// The latest arrivals' times. The earliest of them is the clock, so that one wrong time cannot move it.
     recent: [i64; 4],
-    /// Lines before this are late.
+    /// Lines before this are too late for those that they may belong with, and are not taken.
     watermark: i64,
-    /// Its key, once a line has been late.
-    late: Option<String>,
+    has_late_lines: bool,
+    all_triggers: Vec<i64>,
     chatter: Chatter,
+}
+
+impl Batches {
+    fn alarm(&self, held: Held) -> Option<Alarm> {
+        let mut at = match held {
+            Held::Row(nth) => nth - self.first,
+            Held::Alarm(alarm) => return Some(*alarm),
+        };
+        self.held.iter().find_map(|batch| {
+            let alarm = batch.rows.get(at).map(|row| batch.alarm(row));
+            at = at.saturating_sub(batch.rows.len());
+            alarm
+        })
+    }
 }
 
 impl Windows {
     pub fn new(grouping: Grouping) -> Self {
-        Self { grouping, places: FxHashMap::default(), stations: Vec::new(), closed: Vec::new() }
+        let (places, stations, batches, closed) = Default::default();
+        Self { grouping, places, stations, batches, closed }
     }
 
-    pub fn push(&mut self, alarm: Alarm) -> Arrival {
-        let key = &alarm.point.station_hash;
-        let place = self.places.get(key).copied().unwrap_or_else(|| {
-            let (lines, triggers, chatter) = Default::default();
-            self.stations.push(Station {
-                lines,
-                triggers,
-                recent: [i64::MIN / 2; 4],
-                watermark: i64::MIN / 2,
-                late: None,
-                chatter,
-            });
-            self.places.insert(*key, self.stations.len() - 1);
+    pub fn push(&mut self, alarms: Alarms) {
+        if self.batches.held.len() == 2 {
+            self.let_go_of_a_batch();
+        }
+        let first = self.batches.first + self.batches.held.front().map_or(0, |batch| batch.rows.len());
+        let (mut places, last) = (vec![None; alarms.stations().len()], self.batches.held.len());
+        let count = alarms.rows.len();
+        self.batches.held.push_back(alarms);
+        for at in 0..count {
+            let row = self.batches.held[last].rows[at];
+            let place = *places[row.station()].get_or_insert_with(|| self.place_of(last, &row));
+            self.add(place, &row, first + at);
+        }
+    }
+
+    fn let_go_of_a_batch(&mut self) {
+        let Some(batch) = self.batches.held.pop_front() else { return };
+        for line in self.stations.iter_mut().flat_map(|station| &mut station.lines) {
+            if let Held::Row(nth) = line.held
+                && let Some(row) = batch.rows.get(nth - self.batches.first)
+            {
+                line.held = Held::Alarm(batch.alarm(row).into());
+            }
+        }
+        self.batches.first += batch.rows.len();
+    }
+
+    fn place_of(&mut self, batch: usize, row: &Row) -> usize {
+        let key = &self.batches.held[batch].stations()[row.station()];
+        self.places.get(key).copied().unwrap_or_else(|| {
+            let long_ago = i64::MIN / 2;
+            self.stations.push(Station { recent: [long_ago; 4], watermark: long_ago, ..Station::default() });
+            self.places.insert(key.clone(), self.stations.len() - 1);
             self.stations.len() - 1
-        });
-        let (station, time) = (&mut self.stations[place], alarm.time.millis);
-        if time < station.watermark {
-            station.late.get_or_insert_with(|| alarm.point.station_key.clone());
-            return Arrival::Late;
+        })
+    }
+
+    fn add(&mut self, place: usize, row: &Row, nth: usize) {
+        let (station, millis) = (&mut self.stations[place], row.millis);
+        station.all_triggers.extend(row.is_trigger().then_some(millis));
+        if millis < station.watermark {
+            station.has_late_lines = true;
+            return;
         }
-        if alarm.point.is_trigger {
-            station.triggers.insert(station.triggers.partition_point(|&other| other <= time), time);
+        if row.is_trigger() {
+            station.triggers.insert(station.triggers.partition_point(|&other| other <= millis), millis);
         }
-        if station.lines.back().is_none_or(|last| last.time.millis <= time) {
-            station.lines.push_back(alarm);
+        let line = Line { millis, held: Held::Row(nth) };
+        if station.lines.back().is_none_or(|last| last.millis <= millis) {
+            station.lines.push_back(line);
         } else {
-            station.lines.insert(station.lines.partition_point(|line| line.time.millis <= time), alarm);
+            station.lines.insert(station.lines.partition_point(|line| line.millis <= millis), line);
         }
         let [_, a, b, c] = station.recent;
-        station.recent = [a, b, c, time];
-        let watermark = a.min(b).min(c).min(time) - ALLOWANCE_MS;
+        station.recent = [a, b, c, millis];
+        let watermark = a.min(b).min(c).min(millis) - ALLOWANCE_MS;
         if watermark > station.watermark + self.grouping.window_ms() {
             self.advance(place, watermark);
         }
-        Arrival::InOrder
     }
 
-    /// The keys of the stations whose events may be wrong or missing, since a line was not taken.
-    pub fn stations_with_late_lines(&self) -> impl Iterator<Item = &str> {
-        self.stations.iter().filter_map(|station| station.late.as_deref())
+    /// The stations whose events may be wrong or missing, since a line was not taken, with all their triggers.
+    pub fn disordered(&self) -> FxHashMap<String, Triggers> {
+        let stations = self.places.iter().map(|(key, &place)| (key, &self.stations[place]));
+        let triggers = |station: &Station| Triggers::new(station.all_triggers.clone(), &self.grouping);
+        stations.filter(|(_, it)| it.has_late_lines).map(|(key, station)| (key.clone(), triggers(station))).collect()
     }
 
     fn advance(&mut self, place: usize, watermark: i64) {
@@ -93,15 +148,17 @@ impl Windows {
         station.watermark = watermark;
         loop {
             let next = station.triggers.front().map_or(watermark, |&first| first.min(watermark));
-            let unwanted = station.lines.iter().take_while(|line| line.time.millis < next - window).count();
-            station.lines.drain(..unwanted);
+            while station.lines.pop_front_if(|line| line.millis < next - window).is_some() {}
+            if next == watermark {
+                return;
+            }
             let run = first_run(station.triggers.iter().copied(), &self.grouping);
             let Some((count, end)) = run.filter(|(count, _)| station.triggers[count - 1] + reach < watermark) else {
                 return;
             };
             station.triggers.drain(..count);
-            let end = station.lines.partition_point(|line| line.time.millis <= end);
-            self.closed.push((place, station.lines.drain(..end).collect()));
+            let lines = station.lines.drain(..station.lines.partition_point(|line| line.millis <= end));
+            self.closed.push((place, lines.filter_map(|line| self.batches.alarm(line.held)).collect()));
         }
     }
 

@@ -36,7 +36,7 @@ impl Simulated {
         }
         alarms.sort_by_key(|alarm| alarm.time.millis);
         let mut windows = Windows::new(Grouping::default());
-        alarms.into_iter().for_each(|alarm| _ = windows.push(alarm));
+        windows.push(alarms.into_iter().collect());
         Ok(Self { events: windows.finish(&NoGrid), answers: log.answers })
     }
 

@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::block::{Summary, with_lines};
+use super::block::Summary;
 use super::folder::BLOCKS;
-use super::{Batch, Block, Folder, Held, Key, Line, Store, Table, View};
-use crate::alarm::Alarm;
+use super::{Batch, Block, Draft, Folder, Held, Key, Line, Store, Table, View};
 
-/// A full block. Larger ones repeat their points less often; smaller ones take less memory to make.
-pub const BLOCK_LINES: usize = 128 * 1024;
+/// The most that an import puts in a block. Much of a block's cost is in its points, which a large one repeats least.
+pub const BLOCK_LINES: usize = 1_000_000;
+/// The latest lines are read the most, so their blocks stay quick to read.
+const MERGED_LINES: u64 = 128 * 1024;
 const MERGED_AT_ONCE: usize = 4;
 
 const SUMMARIES: Table<Summary> = Table::new("block");
@@ -51,20 +52,15 @@ impl Batch {
 }
 
 impl Store {
-    pub(super) fn write_block(&self, ids: Range<u64>, lines: &[Line], thinned: i64) -> Result<Arc<Block>> {
+    pub(super) fn write_block(&self, draft: Draft, ids: Range<u64>, thinned: i64) -> Result<Arc<Block>> {
         self.folder().check_room()?;
-        // A spare serves a second writer, who need not wait for the first.
-        let mut filters = self.filters.held().take().unwrap_or_default();
-        let block = Block::write(&self.folder().join(BLOCKS), ids, lines, thinned, &mut filters);
-        *self.filters.held() = Some(filters);
-        Ok(Arc::new(block?))
+        Ok(Arc::new(draft.write(&self.folder().join(BLOCKS), ids, thinned)?))
     }
 
-    /// Stores the alarms as a block of their own, not yet grouped, in a batch that the caller commits next.
-    pub fn add_as_block(&self, batch: &mut Batch, alarms: &[Alarm]) -> Result<Arc<Block>> {
-        let ids = batch.lines.next_id..batch.lines.next_id + alarms.len() as u64;
-        let lines: Vec<Line> = ids.clone().zip(alarms).map(|(id, alarm)| Line::of(id, alarm)).collect();
-        let block = self.write_block(ids, &lines, i64::MIN)?;
+    /// Stores the lines as a block of their own, not yet grouped, in a batch that the caller commits next.
+    pub fn add_as_block(&self, batch: &mut Batch, draft: Draft) -> Result<Arc<Block>> {
+        let ids = batch.lines.next_id..batch.lines.next_id + draft.count();
+        let block = self.write_block(draft, ids, i64::MIN)?;
         batch.add_block(block.clone())?;
         batch.set_grouped(&block, false)?;
         Ok(block)
@@ -86,7 +82,7 @@ impl Store {
                 let (count, alone) = (block.summary.count, total == 0);
                 total += count;
                 (alone || count <= 2 * (total - count))
-                    && total <= BLOCK_LINES as u64
+                    && total <= MERGED_LINES
                     && !ungrouped.iter().any(|other| Arc::ptr_eq(other, block))
             };
             view.blocks[end - view.blocks[..end].iter().rev().take_while(fits).count()..end].to_vec()
@@ -98,10 +94,7 @@ impl Store {
     pub fn rewrite(&self, run: &[Arc<Block>], thinned: i64, keep: impl FnMut(&Line) -> bool) -> Result<Arc<Block>> {
         let (first, last) = run.first().zip(run.last()).context("no blocks to rewrite")?;
         let thinned = run.iter().map(|block| block.summary.thinned).min().unwrap_or(thinned).max(thinned);
-        with_lines(&run.iter().map(Arc::as_ref).collect::<Vec<_>>(), |mut lines| {
-            lines.retain(keep);
-            self.write_block(first.summary.ids.start..last.summary.ids.end, &lines, thinned)
-        })
+        self.write_block(Draft::of_blocks(run, keep)?, first.summary.ids.start..last.summary.ids.end, thinned)
     }
 
     /// The files are the truth: a crash may have come between writing one and telling the index.

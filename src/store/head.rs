@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::NEXT_ID;
 use super::folder::{INDEX, private_file};
-use super::{Batch, Key, Line, Store, Table, pack, unpack};
+use super::{Batch, Draft, Key, Line, Store, Table, pack, unpack};
 use crate::alarm::Alarm;
 
 /// sled is slow to give back the space of what passes through it, so a flood goes to a file beside it, at an fsync's cost.
@@ -69,7 +69,7 @@ impl Store {
         // Or a power cut could leave the block with checkpoints from before its lines.
         self.index.sync()?;
         let mut batch = self.batch();
-        batch.add_block(self.write_block(first.id..last.id + 1, lines, i64::MIN)?)?;
+        batch.add_block(self.write_block(Draft::of_lines(first.id, lines)?, first.id..last.id + 1, i64::MIN)?)?;
         batch.clear(&CHUNKS, [])?;
         Arc::make_mut(&mut batch.lines).head.clear();
         self.commit(batch)?;

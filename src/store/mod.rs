@@ -21,7 +21,7 @@ use anyhow::Result;
 use serde::de::DeserializeOwned;
 
 pub use backup::restore;
-pub use block::{Block, Grams, Line, Page, Row, Words};
+pub use block::{Block, Draft, Grams, Line, Page, Row, Words};
 pub use blocks::BLOCK_LINES;
 pub use folder::{Folder, Lock, write_atomically};
 pub use held::Held;
@@ -38,7 +38,6 @@ use index::Index;
 pub struct Store {
     index: Arc<Index>,
     view: Mutex<Arc<View>>,
-    filters: Mutex<Option<block::Filters>>,
     // Last, so that the next host finds sled closed.
     lock: Lock,
 }
@@ -47,7 +46,7 @@ impl Store {
     pub fn open(lock: Lock) -> Result<Self> {
         lock.folder().prepare()?;
         let index = Arc::new(Index::open(lock.folder())?);
-        let store = Self { index, view: Mutex::default(), filters: Mutex::default(), lock };
+        let store = Self { index, view: Mutex::default(), lock };
         store.recover_blocks()?;
         store.recover_head()?;
         Ok(store)

@@ -6,12 +6,12 @@ mod spool;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use self::reading::{Outcome, Wanted};
+use self::reading::Outcome;
 use self::spool::Spool;
 use super::{Context, events, logs, output};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Alarms};
 use crate::classify::{Classifier, EventJson, Memory};
 use crate::event::{self, Event, NoGrid, Windows};
 
@@ -27,27 +27,27 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
 
     let mut windows = Windows::new(grouping);
-    let (sender, batches) = crossbeam_channel::bounded::<Vec<Alarm>>(8);
+    let (sender, batches) = crossbeam_channel::bounded::<Alarms>(8);
     let outcome: Outcome = std::thread::scope(|scope| {
-        let reader = scope.spawn(|| reading::read(&logs, &lexicon, Wanted::All, move |batch| Ok(sender.send(batch)?)));
+        let reader = scope.spawn(|| reading::read(&logs, &lexicon, move |batch| Ok(sender.send(batch)?)));
         classifier.network()?;
         for batch in batches {
-            for alarm in batch {
-                windows.push(alarm);
-            }
+            windows.push(batch);
             judge(&mut spool, windows.take_closed(&NoGrid))?;
         }
         reader.join().map_err(|_| anyhow!("reading failed"))?
     })?;
-    let disordered: FxHashSet<String> = windows.stations_with_late_lines().map(str::to_owned).collect();
+    let disordered = windows.disordered();
     judge(&mut spool, windows.finish(&NoGrid))?;
 
-    // Only the stations whose lines were far out of order are read again, and held whole.
+    // Only the stations whose lines were far out of order are read again, and all the lines of their events held.
     if !disordered.is_empty() {
-        spool.drop_stations(&disordered);
+        spool.drop_stations(disordered.keys());
         let mut held = Vec::new();
-        reading::read(&logs, &lexicon, Wanted::Stations(&disordered), |batch| {
-            held.extend(batch);
+        reading::read(&logs, &lexicon, |batch| {
+            let triggers: Vec<_> = batch.stations().iter().map(|key| disordered.get(key)).collect();
+            let wanted = batch.rows.iter().filter(|row| triggers[row.station()].is_some_and(|it| it.reach(row.millis)));
+            held.extend(wanted.map(|row| batch.alarm(row)));
             Ok(())
         })?;
         for lines in by_station(held) {

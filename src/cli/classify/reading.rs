@@ -4,12 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
 
-use crate::alarm::{Alarm, Lexicon, Line, Parser, Role, Time, Unread, Why};
-use crate::cli::logs::Log;
+use crate::alarm::{Alarm, Alarms, Lexicon, Parser, Purpose, Role, Unread, Why};
+use crate::cli::logs::{Log, LogReader};
 
-const BATCH_LINES: usize = 4096;
+const BATCH_LINES: usize = 8192;
 const MOST_WARNINGS: usize = 10;
 /// A longer file with no times is a log in a layout that was not recognised.
 const MOST_PASTED_LINES: usize = 5000;
@@ -17,12 +16,6 @@ const MOST_PASTED_LINES: usize = 5000;
 const EXPECTED: &str = "expected a time, a station, a text and a status, as in
   2024-03-05 08:11:02.153 城东变 10kV滨河线124开关 分闸
 `gridtail doctor` shows how to describe another layout";
-
-#[derive(Clone, Copy)]
-pub enum Wanted<'a> {
-    All,
-    Stations(&'a FxHashSet<String>),
-}
 
 #[derive(Default)]
 pub struct Outcome {
@@ -32,84 +25,93 @@ pub struct Outcome {
     pub refusals: Vec<String>,
 }
 
-pub fn read(
-    logs: &[Log],
-    lexicon: &Arc<Lexicon>,
-    wanted: Wanted,
-    mut take: impl FnMut(Vec<Alarm>) -> Result<()>,
-) -> Result<Outcome> {
-    let (mut outcome, mut unread_count) = (Outcome::default(), 0);
-    let mut batch = Vec::with_capacity(BATCH_LINES);
-    for log in logs {
-        let mut reader = log.reader(lexicon)?;
-        let (mut log_lines, mut understood, mut refusals) = (0, false, Vec::new());
+pub fn read(logs: &[Log], lexicon: &Arc<Lexicon>, take: impl FnMut(Alarms) -> Result<()>) -> Result<Outcome> {
+    let mut reading = Reading { take, outcome: Outcome::default(), unread: 0, knows_a_signal: false };
+    for alike in logs.chunk_by(|a, b| a.source.format() == b.source.format()) {
+        let mut reader = LogReader::new(Purpose::Grouping, lexicon, &alike[0].source.format())?;
+        alike.iter().try_for_each(|log| reading.log(log, logs.len() == 1, &mut reader))?;
+    }
+    let Reading { mut outcome, unread, .. } = reading;
+    outcome.warnings.extend((unread > 0).then(|| format!("lines not read: {unread}")));
+    Ok(outcome)
+}
+
+struct Reading<F> {
+    take: F,
+    outcome: Outcome,
+    unread: usize,
+    /// Of the log in hand.
+    knows_a_signal: bool,
+}
+
+impl<F: FnMut(Alarms) -> Result<()>> Reading<F> {
+    fn hand_over(&mut self, parser: &mut Parser) -> Result<()> {
+        let alarms = parser.take_alarms();
+        let is_known = |row| alarms.point(row).signal.role != Role::Unknown;
+        self.knows_a_signal = self.knows_a_signal || alarms.rows.iter().any(is_known);
+        (self.take)(alarms)
+    }
+
+    fn log(&mut self, log: &Log, is_alone: bool, reader: &mut LogReader) -> Result<()> {
+        let (before, pasted, mut refusals) = (reader.parser.count(), self.outcome.pasted.len(), Vec::new());
+        self.knows_a_signal = false;
         for path in &log.files {
-            let (mut alarms, mut count, mut unread) = (0, 0, Vec::new());
-            reader.read(path, |line| {
-                match line {
-                    Line::Alarm(alarm) => {
-                        alarms += 1;
-                        understood = understood || alarm.signal().role != Role::Unknown;
-                        if !matches!(wanted, Wanted::Stations(keys) if !keys.contains(&alarm.point.station_key)) {
-                            batch.push(alarm);
-                        }
-                    }
-                    Line::Unread(line) => {
-                        count += 1;
-                        unread.extend(Some(line).filter(|_| count <= MOST_PASTED_LINES));
-                    }
-                }
-                if batch.len() < BATCH_LINES {
-                    return Ok(());
-                }
-                take(std::mem::replace(&mut batch, Vec::with_capacity(BATCH_LINES)))
-            })?;
-            if alarms == 0
-                && count <= MOST_PASTED_LINES
-                && let Some(lines) = pasted(&unread, &mut reader.parser)
-            {
-                (log_lines, understood) = (log_lines + lines.len(), true);
-                outcome.pasted.push(lines);
-                continue;
-            }
-            log_lines += alarms;
-            // Half a log's days read and half not would look like a quiet month.
-            let ambiguous = unread.iter().find(|line| line.why == Why::AmbiguousDate);
-            if let Some(line) = ambiguous.or(unread.first().filter(|_| alarms == 0)) {
-                refusals.push(refusal(path, line));
-                continue;
-            }
-            unread_count += count;
-            let room = MOST_WARNINGS.saturating_sub(outcome.warnings.len());
-            outcome.warnings.extend(unread.iter().take(room).map(|line| place(path, line)));
+            refusals.extend(self.file(log, path, reader)?);
         }
+        self.hand_over(&mut reader.parser)?;
         let name = log.files.first().filter(|_| log.files.len() == 1).unwrap_or(&log.source.path).display();
-        if log_lines == 0 && refusals.is_empty() {
-            let told = if logs.len() == 1 { &mut outcome.refusals } else { &mut outcome.warnings };
+        let (has_alarms, outcome) = (reader.parser.count() > before, &mut self.outcome);
+        if !has_alarms && outcome.pasted.len() == pasted && refusals.is_empty() {
+            let told = if is_alone { &mut outcome.refusals } else { &mut outcome.warnings };
             told.push(format!("{name}: no alarm lines; {EXPECTED}"));
-        } else if log_lines > 0 && !understood {
+        } else if has_alarms && !self.knows_a_signal {
             outcome.warnings.push(format!("{name}: no signal in it is known; see `gridtail doctor`"));
         }
         outcome.refusals.extend(refusals.into_iter().take(MOST_WARNINGS));
+        Ok(())
     }
-    if unread_count > 0 {
-        outcome.warnings.push(format!("lines not read: {unread_count}"));
+
+    /// Says why, if the file is refused.
+    fn file(&mut self, log: &Log, path: &Path, reader: &mut LogReader) -> Result<Option<String>> {
+        let (before, mut count, mut unread) = (reader.parser.count(), 0, Vec::new());
+        reader.read(log, path, |parser, lines| {
+            if !lines.is_empty() {
+                count += lines.len();
+                unread.extend(lines.drain(..).take(MOST_PASTED_LINES - unread.len()));
+            }
+            if parser.has_gathered(BATCH_LINES) { self.hand_over(parser) } else { Ok(()) }
+        })?;
+        let has_alarms = reader.parser.count() > before;
+        if !has_alarms
+            && count <= MOST_PASTED_LINES
+            && let Some(lines) = pasted(&unread, &mut reader.parser)
+        {
+            self.outcome.pasted.push(lines);
+            return Ok(None);
+        }
+        // Half a log's days read and half not would look like a quiet month.
+        let ambiguous = unread.iter().find(|line| line.why == Why::AmbiguousDate);
+        if let Some(line) = ambiguous.or(unread.first().filter(|_| !has_alarms)) {
+            return Ok(Some(refusal(path, line)));
+        }
+        self.unread += count;
+        let room = MOST_WARNINGS.saturating_sub(self.outcome.warnings.len());
+        self.outcome.warnings.extend(unread.iter().take(room).map(|line| place(path, line)));
+        Ok(None)
     }
-    take(batch)?;
-    Ok(outcome)
 }
 
 /// The lines as alarms, if none has a time and they speak of breakers or protection.
 fn pasted(lines: &[Unread], parser: &mut Parser) -> Option<Vec<Alarm>> {
-    let points: Vec<_> = lines.iter().filter_map(|line| parser.untimed(&line.text)).collect();
-    let is_alarms = points.iter().any(|point| point.signal.is_trigger() || point.signal.role == Role::Breaker);
+    let alarms: Vec<_> = lines.iter().filter_map(|line| parser.untimed(&line.text)).collect();
+    let is_alarms = alarms.iter().map(Alarm::signal).any(|signal| signal.is_trigger() || signal.role == Role::Breaker);
     // Clock times with no date are a layout to describe, as one window would merge a whole day.
     let has_clock = |line: &Unread| {
         line.text.as_bytes().windows(4).any(|it| it[1] == b':' && [it[0], it[2], it[3]].iter().all(u8::is_ascii_digit))
     };
     let is_untimed = lines.iter().all(|line| line.why == Why::NoTime)
         && 2 * lines.iter().filter(|line| has_clock(line)).count() < lines.len();
-    (is_alarms && is_untimed).then(|| points.into_iter().map(|point| Alarm { time: Time::NONE, point }).collect())
+    (is_alarms && is_untimed).then_some(alarms)
 }
 
 fn place(path: &Path, line: &Unread) -> String {

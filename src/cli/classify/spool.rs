@@ -43,8 +43,8 @@ impl Spool {
         self.text.write_all(text).context("cannot write to the temporary folder")
     }
 
-    pub fn drop_stations(&mut self, keys: &FxHashSet<String>) {
-        let stations: FxHashSet<u64> = keys.iter().map(|key| xxh3_64(key.as_bytes())).collect();
+    pub fn drop_stations<'a>(&mut self, keys: impl Iterator<Item = &'a String>) {
+        let stations: FxHashSet<u64> = keys.map(|key| xxh3_64(key.as_bytes())).collect();
         self.entries.retain(|entry| !stations.contains(&entry.station));
     }
 

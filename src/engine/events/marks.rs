@@ -92,7 +92,7 @@ impl Handled {
         self.marks.iter().try_for_each(|mark| {
             let (from, to) = mark.span();
             engine.regroup(
-                &Stretch { station_key: &mark.station_key, from, to, stored: &stored, fresh: &[] },
+                &Stretch { station_key: &mark.station_key, from, to, stored: &stored, fresh: None },
                 Cause::History,
                 batch,
             )

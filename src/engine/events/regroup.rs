@@ -8,11 +8,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::marks::{attach, nearest, widen};
 use super::{BODIES, Body, Change, LONGEST_EVENT_MS, ROWS, TRIGGERS, line_key, row_key};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Alarms};
 use crate::classify::Verdict;
 use crate::engine::api::{EventRow, Handling};
 use crate::engine::{Engine, areas};
-use crate::event::{self, Event, EventId, Regrouped};
+use crate::event::{self, Event, EventId, Regrouped, Triggers};
 use crate::store::{Batch, Key, Scope, View};
 
 pub struct Stretch<'a> {
@@ -21,7 +21,7 @@ pub struct Stretch<'a> {
     pub to: i64,
     pub stored: &'a View,
     /// More of the station's lines, in time order, that are already in memory.
-    pub fresh: &'a [Alarm],
+    pub fresh: Option<&'a Alarms>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,9 +70,15 @@ impl Engine {
             Ok(())
         })?;
         lines.sort_unstable_by_key(|(id, _)| *id);
-        let fresh = &stretch.fresh[stretch.fresh.partition_point(|alarm| alarm.time.millis < from)..];
-        let fresh = fresh.iter().take_while(|alarm| alarm.time.millis <= to).cloned();
-        let mut alarms: Vec<Alarm> = lines.into_iter().map(|(_, alarm)| alarm).chain(fresh).collect();
+        let mut alarms: Vec<Alarm> = lines.into_iter().map(|(_, alarm)| alarm).collect();
+        if let Some(fresh) = stretch.fresh {
+            let rows = &fresh.rows[..fresh.rows.partition_point(|row| row.millis <= to)];
+            let rows = &rows[rows.partition_point(|row| row.millis < from)..];
+            let stored = alarms.iter().filter(|alarm| alarm.signal().is_trigger()).map(|alarm| alarm.time.millis);
+            let triggers = rows.iter().filter(|row| row.is_trigger()).map(|row| row.millis).chain(stored);
+            let triggers = Triggers::new(triggers.collect(), &self.config.grouping);
+            alarms.extend(rows.iter().filter(|row| triggers.reach(row.millis)).map(|row| fresh.alarm(row)));
+        }
         alarms.sort_by_key(|alarm| alarm.time.millis);
         Ok(alarms)
     }
@@ -166,7 +172,7 @@ impl Engine {
             self.write(|batch| {
                 let (stored, millis) = (batch.lines(), row.time.millis);
                 let stretch =
-                    Stretch { station_key: &row.station_key, from: millis, to: millis, stored: &stored, fresh: &[] };
+                    Stretch { station_key: &row.station_key, from: millis, to: millis, stored: &stored, fresh: None };
                 self.regroup(&stretch, Cause::Rejudge(&[row.id]), batch)
             })?;
         }

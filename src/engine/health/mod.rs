@@ -10,11 +10,11 @@ use anyhow::Result;
 use once_cell::sync::OnceCell;
 
 pub use activity::Activity;
-pub use signals::{Raised, position_key};
+pub use signals::{Raised, position_key, telling};
 
 use super::api::{Health, Query, SignalRow, StationHealth};
 use super::{Engine, now_ms};
-use crate::alarm::{Alarm, HOUR_MS, Level, MINUTE_MS, Role};
+use crate::alarm::{Alarm, Alarms, HOUR_MS, Level, MINUTE_MS, Role};
 use crate::store::{Batch, Held};
 use signals::Signals;
 use stations::Stations;
@@ -54,19 +54,18 @@ impl Engine {
         Ok(self.areas.health.0.get_or_try_init(load)?.held())
     }
 
-    pub(super) fn watch_alarms(&self, alarms: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
+    pub(super) fn watch_alarms(&self, alarms: &Alarms, telling: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
         let (mut watched, now) = (self.watched()?, now_ms());
-        for alarm in alarms {
+        for row in &alarms.rows {
             // A station's clock may be wrong, so live lines count when they arrive.
-            let at = if live { now } else { alarm.time.millis };
+            let at = if live { now } else { row.millis };
             if (now - HOUR_MS..=now).contains(&at) {
-                watched.activity.count(alarm, at);
+                watched.activity.count(&alarms.alarm(row), at);
             }
         }
         watched.activity.forget_before(now - HOUR_MS);
-        let telling = signals::latest_of_each(alarms);
-        watched.stations.hear(&telling, live, now, batch)?;
-        watched.signals.note(&telling, now, batch)
+        watched.stations.hear(telling, live, now, batch)?;
+        watched.signals.note(telling, now, batch)
     }
 
     pub(super) fn health(&self) -> Result<Health> {

@@ -1,14 +1,12 @@
 //! The latest state of each breaker, and of each signal that stays on until something is put right.
 
-use std::sync::Arc;
-
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::supersedes;
-use crate::alarm::{Alarm, Bay, Level, Point, Role, State, Time};
+use crate::alarm::{Alarm, Alarms, Bay, Level, Point, Role, State, Time};
 use crate::store::{Batch, Key, Store, Table};
 
 const MARKS: Table<Mark> = Table::new("signal");
@@ -63,17 +61,16 @@ fn is_vital(role: Role) -> bool {
     )
 }
 
-/// The last line of each text and status, and every line of light gas, in time order. The rest change nothing.
-pub fn latest_of_each(alarms: &[Alarm]) -> Vec<&Alarm> {
-    let mut latest: FxHashMap<(*const Point, usize), (i64, usize)> = FxHashMap::default();
-    for (at, alarm) in alarms.iter().enumerate() {
-        let apart = if alarm.signal().role == Role::LightGas { at } else { 0 };
-        let known = latest.entry((Arc::as_ptr(&alarm.point), apart)).or_insert((i64::MIN, 0));
-        *known = (alarm.time.millis, at).max(*known);
-    }
-    let mut order: Vec<_> = latest.into_values().collect();
-    order.sort_unstable();
-    order.into_iter().map(|(_, at)| &alarms[at]).collect()
+/// The last line of each point and every line of light gas, in time order, and how many lines each stands for.
+/// The rest change no state.
+pub fn telling(alarms: &Alarms) -> (Vec<Alarm>, Vec<u64>) {
+    let (rows, mut latest) = (&alarms.rows, alarms.latest());
+    let is_gas =
+        |&mut (at, lines): &mut (usize, u64)| lines > 1 && alarms.point(&rows[at]).signal.role == Role::LightGas;
+    let gas: FxHashSet<u32> = latest.extract_if(.., is_gas).map(|(at, _)| rows[at].point).collect();
+    latest.extend((0..rows.len()).filter(|&at| !gas.is_empty() && gas.contains(&rows[at].point)).map(|at| (at, 1)));
+    latest.sort_unstable_by_key(|&(at, _)| (rows[at].millis, at));
+    latest.into_iter().map(|(at, lines)| (alarms.alarm(&rows[at]), lines)).unzip()
 }
 
 impl Signals {
@@ -92,7 +89,7 @@ impl Signals {
     }
 
     /// Doing it again with the same lines, after a failed commit, writes the same rows.
-    pub fn note(&mut self, alarms: &[&Alarm], now: i64, batch: &mut Batch) -> Result<()> {
+    pub fn note(&mut self, alarms: &[Alarm], now: i64, batch: &mut Batch) -> Result<()> {
         for alarm in alarms {
             let signal = alarm.signal();
             if signal.is_opening() || signal.is_closing() {

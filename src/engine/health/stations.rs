@@ -68,9 +68,9 @@ impl Stations {
     }
 
     /// `alarms` are in time order.
-    pub fn hear(&mut self, alarms: &[&Alarm], live: bool, now: i64, batch: &mut Batch) -> Result<()> {
+    pub fn hear(&mut self, alarms: &[Alarm], live: bool, now: i64, batch: &mut Batch) -> Result<()> {
         let last_lines: FxHashMap<&str, &Alarm> =
-            alarms.iter().map(|alarm| (&*alarm.point.station_key, *alarm)).collect();
+            alarms.iter().map(|alarm| (&*alarm.point.station_key, alarm)).collect();
         for (key, alarm) in last_lines {
             let station = self.0.entry(key.to_owned()).or_insert_with(|| Station {
                 name: alarm.point.station.clone(),

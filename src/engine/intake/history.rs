@@ -1,38 +1,39 @@
 //! Groups whole blocks of stored lines, a little at a time, so that live alarms never wait long.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::by_station;
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Alarms};
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch};
 use crate::engine::{Call, Engine, areas};
 use crate::store::{Block, Scope, spans_of};
 
 impl Engine {
-    fn lines_in(&self, block: &Block) -> Result<Vec<Alarm>> {
-        let mut lines = Vec::with_capacity(block.summary.count as usize);
-        block.visit(&Scope::default(), &mut |page| {
+    /// In time order.
+    fn lines_in(&self, block: &Block, station_key: &str) -> Result<Alarms> {
+        let mut lines = Vec::new();
+        block.visit(&Scope::station(station_key, i64::MIN, i64::MAX), &mut |page| {
             let points = page.points.iter().map(|words| self.point(words)).collect::<Result<Vec<_>>>()?;
             lines.extend(
                 page.rows.iter().map(|row| (row.id, Alarm { time: row.time, point: points[row.point].clone() })),
             );
             Ok(())
         })?;
-        lines.sort_unstable_by_key(|(id, _)| *id);
+        lines.sort_unstable_by_key(|(id, alarm)| (alarm.time.millis, *id));
         Ok(lines.into_iter().map(|(_, alarm)| alarm).collect())
     }
 
     /// `fresh` are the station's lines in the block.
-    fn regroup_station(&self, block: &Block, station_key: &str, fresh: &[Alarm]) -> Result<()> {
-        let spans = spans_of(fresh.iter().map(|alarm| alarm.time.millis));
+    fn regroup_station(&self, block: &Block, station_key: &str, fresh: &Alarms) -> Result<()> {
+        let spans = spans_of(fresh.rows.iter().map(|row| row.millis));
         spans.chunk_by(|a, b| a.count + b.count < 256).try_for_each(|spans| {
             self.write_step(|batch| {
                 let (stored, fresh) = match batch.lines().without(block) {
-                    Some(others) => (Arc::new(others), fresh),
-                    None => (batch.lines(), &[][..]),
+                    Some(others) => (Arc::new(others), Some(fresh)),
+                    None => (batch.lines(), None),
                 };
                 spans.iter().try_for_each(|span| {
                     let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh };
@@ -43,11 +44,13 @@ impl Engine {
     }
 
     /// All the work on one station is done together, while its points are in the processor's cache.
-    pub(super) fn group_new_block(&self, block: &Block, alarms: Vec<Alarm>) -> Result<()> {
-        for (station_key, lines) in by_station(alarms) {
-            self.regroup_station(block, &station_key, &lines)?;
-            self.write_step(|batch| areas::on_alarms(self, &lines, false, batch))?;
-        }
+    fn take_in_station(&self, block: &Block, station_key: &str, lines: &Alarms) -> Result<()> {
+        self.regroup_station(block, station_key, lines)?;
+        self.write_step(|batch| areas::on_alarms(self, lines, false, batch))
+    }
+
+    pub(super) fn group_new_block(&self, block: &Block, alarms: &Alarms) -> Result<()> {
+        alarms.by_station().try_for_each(|(station_key, lines)| self.take_in_station(block, station_key, &lines))?;
         self.write_step(|batch| batch.set_grouped(block, true))
     }
 
@@ -56,7 +59,10 @@ impl Engine {
         let blocks = self.store.ungrouped()?;
         for (done, block) in (0..).zip(&blocks) {
             progress(done, blocks.len() as u64)?;
-            self.group_new_block(block, self.lines_in(block)?)?;
+            for station_key in block.stations()? {
+                self.take_in_station(block, station_key, &self.lines_in(block, station_key)?)?;
+            }
+            self.write_step(|batch| batch.set_grouped(block, true))?;
         }
         Ok(())
     }
@@ -66,10 +72,13 @@ impl Engine {
         let outcome = self.job(call, "job.regroup", |job| {
             self.seal()?;
             let view = self.store.lines();
-            for (done, block) in (0..).zip(view.blocks().iter().rev()) {
-                job.report("", done, view.blocks().len() as u64)?;
-                for (station_key, lines) in by_station(self.lines_in(block)?) {
-                    self.regroup_station(block, &station_key, &lines)?;
+            let stations = view.blocks().iter().map(|block| block.stations()).collect::<Result<Vec<_>>>()?;
+            let stations: BTreeSet<&str> = stations.into_iter().flatten().collect();
+            // A station's points are few enough to be understood once for all its blocks.
+            for (done, station_key) in (0..).zip(&stations) {
+                for block in view.blocks().iter().rev() {
+                    job.report("", done, stations.len() as u64)?;
+                    self.regroup_station(block, station_key, &self.lines_in(block, station_key)?)?;
                 }
             }
             Ok(())

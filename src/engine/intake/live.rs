@@ -8,10 +8,9 @@ use anyhow::{Result, ensure};
 use crossbeam_channel::{Sender, bounded};
 use rustc_hash::FxHashMap;
 
-use super::by_station;
-use super::overlap::{Claims, Run, drop_known};
+use super::overlap::{Claims, Run, find_new};
 use super::unread::{keep_unread, unread_row};
-use crate::alarm::{Alarm, Lexicon};
+use crate::alarm::{Alarm, Alarms, Lexicon};
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch, line_key};
 use crate::engine::link::Answer;
@@ -145,12 +144,12 @@ impl Engine {
                     .try_for_each(|line| keep_unread(&unread_row(&file, line), piece.overlaps, batch))?;
             }
             let (runs, now) = (new_lines(pieces, batch)?, now_ms());
-            let all: Vec<Alarm> = runs.iter().flat_map(|run| run.alarms.iter().cloned()).collect();
+            let all: Vec<Alarm> = runs.concat();
             let ids = self.store.add_lines(batch, &all)?;
             let mut groups = [Vec::new(), Vec::new()];
             for (piece, run) in pieces.iter().zip(runs) {
                 let is_live = |alarm: &Alarm| piece.live || (now - alarm.time.millis).abs() < RECENT_MS;
-                run.alarms.into_iter().for_each(|alarm| groups[usize::from(is_live(&alarm))].push(alarm));
+                run.into_iter().for_each(|alarm| groups[usize::from(is_live(&alarm))].push(alarm));
             }
             // Live first: of two regroupings that meet, the first finds the event.
             self.take_in(&groups[1], true, batch)?;
@@ -170,19 +169,19 @@ impl Engine {
         if alarms.is_empty() {
             return Ok(());
         }
-        let stored = batch.lines();
-        for (station_key, lines) in &by_station(alarms.iter().cloned()) {
-            let arrived: Vec<i64> = lines.iter().map(|alarm| alarm.time.millis).collect();
-            let has_trigger = lines.iter().any(|alarm| alarm.signal().is_trigger());
+        let (stored, alarms) = (batch.lines(), Alarms::from_iter(alarms.iter().cloned()));
+        for (station_key, lines) in alarms.by_station() {
+            let arrived: Vec<i64> = lines.rows.iter().map(|row| row.millis).collect();
+            let has_trigger = lines.rows.iter().any(|row| row.is_trigger());
             for span in spans_of(arrived.iter().copied()) {
-                let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh: &[] };
+                let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh: None };
                 if has_trigger || self.is_near_event(&stretch, batch)? {
                     self.regroup(&stretch, if live { Cause::Live(&arrived) } else { Cause::History }, batch)?;
                 }
             }
             self.settle_by_lines(station_key, &arrived, batch)?;
         }
-        areas::on_alarms(self, alarms, live, batch)
+        areas::on_alarms(self, &alarms, live, batch)
     }
 
     /// Takes back a last line that was stored before its writer had finished it.
@@ -208,7 +207,7 @@ impl Engine {
             batch.add_block(without)?;
             let stored = batch.lines();
             self.regroup(
-                &Stretch { station_key, from: millis, to: millis, stored: &stored, fresh: &[] },
+                &Stretch { station_key, from: millis, to: millis, stored: &stored, fresh: None },
                 Cause::History,
                 batch,
             )
@@ -217,15 +216,17 @@ impl Engine {
 }
 
 /// Each piece's lines, less those that another file has given already.
-fn new_lines(pieces: &[tail::Piece], batch: &mut Batch) -> Result<Vec<Run>> {
-    let run = |piece: &tail::Piece| Run { file: piece.file, alarms: piece.alarms.clone(), overlaps: piece.overlaps };
-    let mut runs: Vec<Run> = pieces.iter().map(run).collect();
+fn new_lines(pieces: &[tail::Piece], batch: &mut Batch) -> Result<Vec<Vec<Alarm>>> {
+    let mut lines: Vec<Vec<Alarm>> = pieces.iter().map(|piece| piece.alarms.clone()).collect();
     if !pieces.iter().any(|piece| piece.overlaps) {
-        return Ok(runs);
+        return Ok(lines);
     }
     let mut saved = batch.get(&CLAIMS, [])?.unwrap_or_default();
     let mut claims: FxHashMap<u64, Claims> = saved.iter().cloned().collect();
-    drop_known(&batch.lines(), &mut runs, &mut claims)?;
+    let run = |piece: &tail::Piece| Run { file: piece.file, lines: piece.alarms.len(), overlaps: piece.overlaps };
+    let (runs, alarms) = (Vec::from_iter(pieces.iter().map(run)), lines.iter().flatten().cloned().collect());
+    let mut is_new = find_new(&batch.lines(), &alarms, &runs, &mut claims)?.into_iter();
+    lines.iter_mut().for_each(|lines| lines.retain(|_| is_new.next() == Some(true)));
     // A spool's one-line files are read in one go, and would crowd out the files that are not.
     for piece in pieces.iter().filter(|piece| piece.overlaps && piece.alarms.len() > 1) {
         if let Some(mut claims) = claims.remove(&piece.file) {
@@ -236,5 +237,5 @@ fn new_lines(pieces: &[tail::Piece], batch: &mut Batch) -> Result<Vec<Run>> {
     }
     saved.drain(..saved.len().saturating_sub(CLAIMING_FILES));
     batch.put(&CLAIMS, [], &saved)?;
-    Ok(runs)
+    Ok(lines)
 }

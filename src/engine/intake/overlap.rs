@@ -3,19 +3,19 @@
 //! A stored line can stand for one line of each file. A file claims the lines that it stored or matched.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::alarm::Alarm;
-use crate::engine::events::line_key;
-use crate::store::{Scope, View, spans_of};
+use crate::alarm::{Alarms, Row};
+use crate::store::{Scope, View, Words, spans_of};
 
-/// Lines of one file, in its order.
+/// So many lines of one file, in its order.
 pub struct Run {
     pub file: u64,
-    pub alarms: Vec<Alarm>,
+    pub lines: usize,
     /// False for lines that were seen being written, which cannot be copies.
     pub overlaps: bool,
 }
@@ -29,11 +29,11 @@ impl Claims {
         self.0.range(..=id).next_back().is_some_and(|(_, &end)| id < end)
     }
 
-    fn add(&mut self, id: u64) {
-        let end = self.0.remove(&(id + 1)).unwrap_or(id + 1);
-        match self.0.range_mut(..id).next_back().filter(|(_, end)| **end == id) {
+    pub fn add(&mut self, ids: Range<u64>) {
+        let end = self.0.remove(&ids.end).unwrap_or(ids.end);
+        match self.0.range_mut(..ids.start).next_back().filter(|(_, end)| **end == ids.start) {
             Some((_, earlier)) => *earlier = end,
-            None => _ = self.0.insert(id, end),
+            None => _ = self.0.insert(ids.start, end),
         }
     }
 
@@ -45,59 +45,111 @@ impl Claims {
     }
 }
 
-/// The ids of equal lines, and how far the run in hand has used them up.
-#[derive(Default)]
-struct Equals {
-    ids: Vec<u64>,
-    run: usize,
-    used: usize,
+/// Equal for lines that say the same thing at the same time.
+type LineKey = (i64, u64);
+
+/// A line that may be a copy.
+struct Doubtful {
+    key: LineKey,
+    run: u32,
+    place: u32,
 }
 
-/// Takes out of the runs the lines that are stored already. The rest must be stored next, in this order.
-pub fn drop_known(stored: &View, runs: &mut [Run], claims: &mut FxHashMap<u64, Claims>) -> Result<()> {
-    let doubtful = || runs.iter().filter(|run| run.overlaps).flat_map(|run| &run.alarms);
-    let stations: FxHashSet<&str> = doubtful().map(|alarm| alarm.point.station_key.as_str()).collect();
-    if stations.is_empty() {
-        return Ok(());
-    }
-    let mut scope = Scope { stations: stations.into_iter().map(str::to_owned).collect(), ..Scope::default() };
-    scope.stations.sort();
-    scope.times =
-        Some(spans_of(doubtful().map(|alarm| alarm.time.millis)).iter().map(|span| (span.from, span.to)).collect());
+/// The line that a copy is of.
+#[derive(Clone, Copy)]
+enum Original {
+    Stored(u64),
+    /// Its place among the lines in hand.
+    InHand(u32),
+}
 
-    let mut equals: FxHashMap<(i64, u64), Equals> = FxHashMap::default();
-    let mut wanted: Option<FxHashSet<(i64, u64)>> = None;
+/// Whether each row is new. The runs divide the rows in order, and the new rows must be stored next, in that order.
+pub fn find_new(
+    stored: &View,
+    alarms: &Alarms,
+    runs: &[Run],
+    claims: &mut FxHashMap<u64, Claims>,
+) -> Result<Vec<bool>> {
+    let doubtful = doubtful(stored, alarms, runs);
+    let (equals, mut originals) = (stored_equals(stored, alarms, &doubtful)?, Vec::new());
+    let (file, mut equals) = (|line: &Doubtful| runs[line.run as usize].file, equals.into_iter().peekable());
+    let mut candidates = Vec::new();
+    for alike in doubtful.chunk_by(|a, b| a.key == b.key) {
+        let ids = std::iter::from_fn(|| equals.next_if(|(key, _)| *key == alike[0].key));
+        candidates.clear();
+        candidates.extend(ids.map(|(_, id)| Original::Stored(id)));
+        for lines in alike.chunk_by(|a, b| file(a) == file(b)) {
+            let (claimed, mut free) = (claims.get(&file(&lines[0])), 0..candidates.len());
+            for line in lines {
+                let is_free = |&at: &usize| !matches!(candidates[at], Original::Stored(id) if claimed.is_some_and(|ids| ids.has(id)));
+                match runs[line.run as usize].overlaps.then(|| free.find(is_free)).flatten() {
+                    Some(at) => originals.push((line.place, candidates[at])),
+                    None => candidates.push(Original::InHand(line.place)),
+                }
+            }
+        }
+    }
+    drop(doubtful);
+    originals.sort_unstable_by_key(|(place, _)| *place);
+    let mut is_new = vec![true; alarms.rows.len()];
+    originals.iter().for_each(|(place, _)| is_new[*place as usize] = false);
+
+    let new_id =
+        |place: u32| stored.next_id() + u64::from(place) - originals.partition_point(|(copy, _)| *copy < place) as u64;
+    let (mut next_id, mut copies) = (stored.next_id()..u64::MAX, originals.iter().peekable());
+    let mut ids = (0..).filter_map(|place| match copies.next_if(|(copy, _)| *copy == place) {
+        Some((_, Original::Stored(id))) => Some(*id),
+        Some((_, Original::InHand(original))) => Some(new_id(*original)),
+        None => next_id.next(),
+    });
+    for run in runs {
+        let (claims, ids) = (claims.entry(run.file).or_default(), Vec::from_iter(ids.by_ref().take(run.lines)));
+        ids.chunk_by(|a, b| a + 1 == *b).for_each(|ids| claims.add(ids[0]..ids[0] + ids.len() as u64));
+    }
+    Ok(is_new)
+}
+
+/// Sorted by key, and then by file. One file alone can only repeat what is stored for the same times.
+fn doubtful(stored: &View, alarms: &Alarms, runs: &[Run]) -> Vec<Doubtful> {
+    let mut spans: Vec<(i64, i64)> = stored.spans().iter().map(|span| (span.from, span.to)).collect();
+    spans.sort_unstable();
+    spans.dedup_by(|next, last| {
+        last.1 = if next.0 <= last.1 { last.1.max(next.1) } else { last.1 };
+        next.0 <= last.1
+    });
+    let (latest, covered) = (spans.last().map(|span| span.1), Scope { times: Some(spans), ..Scope::default() });
+    let is_doubtful = |row: &Row| runs.len() > 1 || Some(row.millis) <= latest && covered.meets(row.millis, row.millis);
+    let of_runs = runs.iter().zip(0..).flat_map(|(run, nth)| std::iter::repeat_n(nth, run.lines));
+    let lines = alarms.rows.iter().zip(0..).zip(of_runs).filter(|((row, _), _)| is_doubtful(row));
+    let doubtful = |((row, place), run): ((&Row, u32), u32)| {
+        let (point, text) = (alarms.point(row), &alarms.text(row));
+        Doubtful { key: (row.millis, Words { text, ..Words::of(point) }.fingerprint(&point.station_key)), run, place }
+    };
+    let mut lines: Vec<Doubtful> = lines.map(doubtful).collect();
+    // What was seen being written is stored whatever else is, so it goes first.
+    let order = |run: &Run| (run.overlaps, run.file);
+    lines.sort_unstable_by_key(|line| (line.key, order(&runs[line.run as usize]), line.place));
+    lines
+}
+
+/// The stored lines with those keys, and their ids, sorted.
+fn stored_equals(stored: &View, alarms: &Alarms, doubtful: &[Doubtful]) -> Result<Vec<(LineKey, u64)>> {
+    let mut wanted = vec![false; alarms.stations().len()];
+    doubtful.iter().for_each(|line| wanted[alarms.rows[line.place as usize].station()] = true);
+    let stations = alarms.stations().iter().zip(wanted).filter(|(_, wanted)| *wanted);
+    let times = spans_of(doubtful.iter().map(|line| line.key.0)).iter().map(|span| (span.from, span.to)).collect();
+    let mut scope =
+        Scope { stations: stations.map(|(key, _)| key.clone()).collect(), times: Some(times), ..Scope::default() };
+    scope.stations.sort();
+
+    let mut equals = Vec::new();
     stored.visit(&scope, |page| {
         for row in page.rows.iter().filter(|row| scope.meets(row.time.millis, row.time.millis)) {
             let key = (row.time.millis, page.points[row.point].fingerprint(page.station_key));
-            if wanted.get_or_insert_with(|| doubtful().map(line_key).collect()).contains(&key) {
-                equals.entry(key).or_default().ids.push(row.id);
-            }
+            equals.extend(doubtful.binary_search_by_key(&key, |line| line.key).is_ok().then_some((key, row.id)));
         }
         Ok(())
     })?;
-
-    let (mut next_id, last) = (stored.next_id(), runs.len() - 1);
-    for (nth, run) in runs.iter_mut().enumerate() {
-        let claims = claims.entry(run.file).or_default();
-        run.alarms.retain(|alarm| {
-            let key = (nth < last || !equals.is_empty()).then(|| line_key(alarm));
-            if let Some(equal) = key.filter(|_| run.overlaps).and_then(|key| equals.get_mut(&key)) {
-                let used = if equal.run == nth { equal.used } else { 0 };
-                let free = equal.ids[used..].iter().position(|&id| !claims.has(id));
-                (equal.run, equal.used) = (nth, free.map_or(equal.ids.len(), |free| used + free + 1));
-                if free.is_some() {
-                    claims.add(equal.ids[equal.used - 1]);
-                    return false;
-                }
-            }
-            if let Some(key) = key.filter(|_| nth < last) {
-                equals.entry(key).or_default().ids.push(next_id);
-            }
-            claims.add(next_id);
-            next_id += 1;
-            true
-        });
-    }
-    Ok(())
+    equals.sort_unstable();
+    Ok(equals)
 }

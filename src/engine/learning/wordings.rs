@@ -23,10 +23,11 @@ const TAUGHT: Table<(String, Role)> = Table::new("taught");
 /// By the act that made it due, and whether that was undone.
 const REGROUP_DUE: Table<()> = Table::new("regroup-due");
 
-pub fn on_alarms(alarms: &[Alarm], batch: &mut Batch) -> Result<()> {
+/// Each alarm stands for so many lines.
+pub fn on_alarms<'a>(alarms: impl Iterator<Item = (&'a Alarm, u64)>, batch: &mut Batch) -> Result<()> {
     let mut counts = FxHashMap::<&str, (u64, &Point)>::default();
-    for Alarm { point, .. } in alarms.iter().filter(|alarm| alarm.signal().partly_unknown) {
-        counts.entry(&point.signal.wording).or_insert((0, point)).0 += 1;
+    for (Alarm { point, .. }, lines) in alarms.filter(|(alarm, _)| alarm.signal().partly_unknown) {
+        counts.entry(&point.signal.wording).or_insert((0, point)).0 += lines;
     }
     let mut counts: Vec<_> = counts.into_values().filter(|(_, point)| !point.signal.wording.is_empty()).collect();
     counts.sort_unstable_by_key(|&(lines, point)| (Reverse(lines), &point.signal.wording));

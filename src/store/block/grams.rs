@@ -1,6 +1,6 @@
 //! Finding a word in a line, and the Bloom filter of character pairs and triples that lets a search skip a page.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Page, Words};
 use crate::alarm::station_key;
@@ -8,7 +8,6 @@ use crate::text::fold_name;
 
 /// With a byte for each gram, about 2% of absent grams seem present.
 const PROBES: u32 = 4;
-const REMEMBERED: usize = 100_000;
 
 fn each_gram(text: &str, mut give: impl FnMut(u64)) {
     let mix = |chars: u64| {
@@ -39,21 +38,14 @@ fn folded(words: &Words) -> String {
     fold_name(words.text) + &fold_name(words.status)
 }
 
-/// Makes filters. It remembers folded texts, since most points recur in every block.
+/// Makes filters, reusing its memory.
 #[derive(Default)]
 pub struct Filters {
-    /// Places in `texts`.
-    folded: FxHashMap<u64, (u32, u32)>,
-    texts: String,
     grams: FxHashSet<u64>,
 }
 
 impl Filters {
-    pub(super) fn of(&mut self, page: &Page) -> Vec<u8> {
-        if self.folded.len() > REMEMBERED || self.texts.len() > REMEMBERED * 32 {
-            self.folded.clear();
-            self.texts.clear();
-        }
+    pub fn of(&mut self, page: &Page) -> Vec<u8> {
         self.grams.clear();
         // Sorted points mostly begin as the one before does, and those grams are in already.
         let mut before: [String; 5] = Default::default();
@@ -74,12 +66,7 @@ impl Filters {
             }
             add(2, words.text);
             add(3, words.status);
-            let &mut (start, end) = self.folded.entry(words.fingerprint("")).or_insert_with(|| {
-                let start = self.texts.len() as u32;
-                self.texts += &folded(words);
-                (start, self.texts.len() as u32)
-            });
-            add(4, &self.texts[start as usize..end as usize]);
+            add(4, &folded(words));
         }
         let mut filter = vec![0; self.grams.len().max(8)];
         for &gram in &self.grams {

@@ -6,6 +6,7 @@ mod grams;
 mod page;
 mod write;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
@@ -16,8 +17,9 @@ use anyhow::{Context, Result, ensure};
 use once_cell::sync::OnceCell;
 use serde::{Deserialize, Serialize};
 
-pub use grams::{Filters, Grams};
+pub use grams::Grams;
 pub use page::{Line, Page, Row, Words};
+pub use write::Draft;
 
 use super::{Scope, Span, unpack};
 
@@ -110,7 +112,7 @@ impl Block {
     /// Gives each page that may have lines in the scope.
     pub fn visit(&self, scope: &Scope, visit: &mut dyn FnMut(&Page) -> Result<()>) -> Result<()> {
         self.inflate(scope, &mut |station_key, bytes| {
-            visit(&Page::decode(station_key, &bytes).with_context(|| damaged(&self.path))?)
+            visit(&Page::decode(station_key, self.summary.ids.start, &bytes).with_context(|| damaged(&self.path))?)
         })
     }
 
@@ -120,13 +122,22 @@ impl Block {
         self.visit(&Scope { words: Grams::new("a"), ..Scope::default() }, &mut |_| Ok(()))
     }
 
+    /// Their keys.
+    pub fn stations(&self) -> Result<BTreeSet<&str>> {
+        Ok(self.opened()?.1.pages.iter().map(|entry| entry.station_key.as_str()).collect())
+    }
+
+    fn opened(&self) -> Result<(File, &Directory)> {
+        let file = File::open(&self.path).with_context(|| damaged(&self.path))?;
+        let directory = self.directory.get_or_try_init(|| read_directory(&file));
+        Ok((file, directory.with_context(|| damaged(&self.path))?))
+    }
+
     fn inflate<'a>(&'a self, scope: &Scope, give: &mut dyn FnMut(&'a str, Vec<u8>) -> Result<()>) -> Result<()> {
         if !self.summary.spans.iter().any(|span| scope.meets(span.from, span.to)) {
             return Ok(());
         }
-        let damaged = || damaged(&self.path);
-        let file = File::open(&self.path).with_context(damaged)?;
-        let directory = self.directory.get_or_try_init(|| read_directory(&file)).with_context(damaged)?;
+        let (damaged, (file, directory)) = (|| damaged(&self.path), self.opened()?);
         let filters = (!scope.words.is_empty()).then(|| directory.filters.read(&file)).transpose();
         let filters = filters.with_context(damaged)?;
         let wanted = |entry: &&Entry| {
@@ -141,24 +152,6 @@ impl Block {
         }
         Ok(())
     }
-}
-
-/// Gives every line of the blocks, in the order of their ids.
-pub(super) fn with_lines<T>(blocks: &[&Block], work: impl FnOnce(Vec<Line>) -> Result<T>) -> Result<T> {
-    let mut pages = Vec::new();
-    for block in blocks {
-        block.inflate(&Scope::default(), &mut |station_key, bytes| {
-            pages.push((station_key, bytes));
-            Ok(())
-        })?;
-    }
-    let mut lines = Vec::with_capacity(blocks.iter().map(|block| block.summary.count as usize).sum());
-    for (station_key, bytes) in &pages {
-        let page = Page::decode(station_key, bytes)?;
-        lines.extend(page.rows.iter().map(|row| page.line(row)));
-    }
-    lines.sort_unstable_by_key(|line| line.id);
-    work(lines)
 }
 
 fn damaged(path: &Path) -> String {

@@ -56,7 +56,7 @@ pub struct Page<'a> {
     pub rows: Vec<Row>,
 }
 
-/// Ids, times and offsets are each the difference from the row before.
+/// Ids, times and offsets are each the difference from the row before. Ids count from their block's first.
 #[derive(Default, Serialize, Deserialize)]
 struct Columns<'a> {
     #[serde(borrow)]
@@ -118,10 +118,10 @@ impl<'a> Page<'a> {
         pack(&columns)
     }
 
-    pub(super) fn decode(station_key: &'a str, bytes: &'a [u8]) -> Result<Self> {
+    pub(super) fn decode(station_key: &'a str, first_id: u64, bytes: &'a [u8]) -> Result<Self> {
         let Columns { points, point, id: ids, millis, offset } = postcard::from_bytes(bytes)?;
         ensure!(point.iter().all(|&point| (point as usize) < points.len()), "a row has no point");
-        let (mut id, mut time) = (0_u64, Time { millis: 0, offset: 0 });
+        let (mut id, mut time) = (first_id, Time { millis: 0, offset: 0 });
         let steps = point.into_iter().zip(ids).zip(millis.into_iter().zip(offset));
         let rows = steps.map(|((point, step), (millis, offset))| {
             id = id.wrapping_add(step);

@@ -1,16 +1,32 @@
 //! Lines into a block file.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::{Block, Directory, Entry, Filters, Line, Page, Part, Summary};
-use crate::store::{spans_of, write_atomically};
+use super::grams::Filters;
+use super::{Block, Directory, Entry, Line, Page, Part, Row, Summary, Words};
+use crate::alarm::Alarms;
+use crate::store::{Scope, Span, spans_of, write_atomically};
 
 /// Fewer would compress worse, and more would make a search read more for each match.
 const PAGE_POINTS: usize = 256;
+
+/// A block that has no ids yet, so that making it holds up no writer.
+#[derive(Default)]
+pub struct Draft {
+    file: Vec<u8>,
+    filters: Vec<u8>,
+    pages: Vec<Entry>,
+    /// Of every line, until they are made into spans.
+    times: Vec<i64>,
+    spans: Vec<Span>,
+    maker: Filters,
+}
 
 fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Result<Part> {
     let part = Part { start: file.len() as u64, length: bytes.len().try_into()?, checksum: crc32fast::hash(bytes) };
@@ -18,40 +34,102 @@ fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Result<Part> {
     Ok(part)
 }
 
-impl Block {
-    pub(in crate::store) fn write(
-        folder: &Path,
-        ids: Range<u64>,
-        lines: &[Line],
-        thinned: i64,
-        maker: &mut Filters,
-    ) -> Result<Self> {
+impl Draft {
+    /// Their ids will follow the order of their rows.
+    pub fn of(alarms: &Alarms) -> Result<Self> {
+        let mut draft = Self::default();
+        let mut known = FxHashMap::default();
+        for (station_key, places) in alarms.places_by_station() {
+            let mut texts = Vec::new();
+            let row = |at: u32| {
+                let row = &alarms.rows[at as usize];
+                let point = *known.entry((row.point, alarms.reading(row))).or_insert_with(|| {
+                    texts.push((alarms.text(row), alarms.point(row)));
+                    texts.len() - 1
+                });
+                Row { id: at.into(), time: row.time(), point }
+            };
+            let rows = places.into_iter().map(row).collect();
+            let points = texts.iter().map(|(text, point)| Words { text, ..Words::of(point) }).collect();
+            draft.add(Page { station_key, points, rows })?;
+            known.clear();
+        }
+        Ok(draft.close())
+    }
+
+    /// For a block whose ids start at `first`.
+    pub(in crate::store) fn of_lines(first: u64, lines: &[Line]) -> Result<Self> {
+        let mut draft = Self::default();
         let mut stations: FxHashMap<&str, Vec<&Line>> = FxHashMap::default();
         lines.iter().for_each(|line| stations.entry(line.station_key).or_default().push(line));
-
-        let (mut file, mut filters, mut pages) = (Vec::new(), Vec::new(), Vec::new());
         for (station_key, lines) in stations {
-            for page in Page::of(station_key, lines.into_iter().copied()).split(PAGE_POINTS) {
-                let (bytes, start) = (page.encode()?, filters.len());
-                filters.extend(maker.of(&page));
-                let times = || page.rows.iter().map(|row| row.time.millis);
-                pages.push(Entry {
-                    station_key: station_key.to_owned(),
-                    from: times().min().unwrap_or_default(),
-                    to: times().max().unwrap_or_default(),
-                    part: append(&mut file, &bytes)?,
-                    filter: start..filters.len(),
-                });
-            }
+            draft.add_lines(station_key, first, lines.into_iter().copied())?;
         }
-        let spans = spans_of(lines.iter().map(|line| line.time.millis));
-        let summary = Summary { ids, count: lines.len() as u64, spans, thinned };
+        Ok(draft.close())
+    }
+
+    /// The lines to keep from a run of blocks. Only one station's are in memory at a time.
+    pub(in crate::store) fn of_blocks(run: &[Arc<Block>], mut keep: impl FnMut(&Line) -> bool) -> Result<Self> {
+        let (mut draft, first) = (Self::default(), run.first().map_or(0, |block| block.summary.ids.start));
+        let stations = run.iter().map(|block| block.stations()).collect::<Result<Vec<_>>>()?;
+        for station_key in stations.into_iter().flatten().collect::<BTreeSet<_>>() {
+            let (scope, mut pages) = (Scope::station(station_key, i64::MIN, i64::MAX), Vec::new());
+            for block in run {
+                block.inflate(&scope, &mut |_, bytes| {
+                    pages.push((block.summary.ids.start, bytes));
+                    Ok(())
+                })?;
+            }
+            let mut lines = Vec::new();
+            for (first_id, bytes) in &pages {
+                let page = Page::decode(station_key, *first_id, bytes)?;
+                lines.extend(page.rows.iter().map(|row| page.line(row)).filter(&mut keep));
+            }
+            lines.sort_unstable_by_key(|line| line.id);
+            draft.add_lines(station_key, first, lines.into_iter())?;
+        }
+        Ok(draft.close())
+    }
+
+    fn add_lines<'a>(&mut self, station_key: &'a str, first: u64, lines: impl Iterator<Item = Line<'a>>) -> Result<()> {
+        self.add(Page::of(station_key, lines.map(|line| Line { id: line.id - first, ..line })))
+    }
+
+    fn close(mut self) -> Self {
+        self.spans = spans_of(std::mem::take(&mut self.times));
+        self
+    }
+
+    pub fn count(&self) -> u64 {
+        self.spans.iter().map(|span| span.count).sum()
+    }
+
+    fn add(&mut self, station: Page) -> Result<()> {
+        self.times.extend(station.rows.iter().map(|row| row.time.millis));
+        for page in station.split(PAGE_POINTS) {
+            let start = self.filters.len();
+            self.filters.extend(self.maker.of(&page));
+            let times = || page.rows.iter().map(|row| row.time.millis);
+            self.pages.push(Entry {
+                station_key: page.station_key.to_owned(),
+                from: times().min().unwrap_or_default(),
+                to: times().max().unwrap_or_default(),
+                part: append(&mut self.file, &page.encode()?)?,
+                filter: start..self.filters.len(),
+            });
+        }
+        Ok(())
+    }
+
+    pub(in crate::store) fn write(self, folder: &Path, ids: Range<u64>, thinned: i64) -> Result<Block> {
+        let (count, Self { mut file, filters, pages, spans, .. }) = (self.count(), self);
+        let summary = Summary { ids, count, spans, thinned };
         let directory = Directory { summary, pages, filters: append(&mut file, &filters)? };
         let Part { length, checksum, .. } = append(&mut file, &postcard::to_stdvec(&directory)?)?;
         file.extend((u64::from(length) | u64::from(checksum) << 32).to_le_bytes());
 
         let path = folder.join(directory.summary.name());
         write_atomically(&path, &file)?;
-        Ok(Self::new(path, directory.summary))
+        Ok(Block::new(path, directory.summary))
     }
 }

@@ -1,0 +1,235 @@
+//! Many lines at once, each in a few bytes. What a line means is worked out only when somebody asks.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::points::{Points, with_reading};
+use super::{Alarm, Point, Time};
+
+/// One line. The rest of it is in the [`Alarms`] that it came with.
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    pub millis: i64,
+    offset: i32,
+    /// The same for lines that differ only in their time and their reading.
+    pub point: u32,
+    /// Where its reading starts, if it has one.
+    reading: u32,
+    gist: Gist,
+}
+
+/// All that grouping needs of most lines: their station's number, and whether they are triggers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gist(u32);
+
+const NO_READING: u32 = u32::MAX;
+
+impl Row {
+    pub(super) fn new(point: usize, gist: Gist, reading: Option<usize>) -> Self {
+        let reading = reading.map_or(NO_READING, |start| start as u32);
+        Self { millis: Time::NONE.millis, offset: Time::NONE.offset, point: point as u32, reading, gist }
+    }
+
+    pub(super) fn at(self, Time { millis, offset }: Time) -> Self {
+        Self { millis, offset, ..self }
+    }
+
+    pub fn time(&self) -> Time {
+        Time { millis: self.millis, offset: self.offset }
+    }
+
+    /// A place in [`Alarms::stations`].
+    pub fn station(&self) -> usize {
+        (self.gist.0 >> 1) as usize
+    }
+
+    pub fn is_trigger(&self) -> bool {
+        self.gist.0 & 1 == 1
+    }
+}
+
+/// Numbers stations as they are met.
+#[derive(Default)]
+pub(super) struct Stations {
+    numbers: FxHashMap<String, u32>,
+    pub keys: Arc<Vec<String>>,
+}
+
+impl Stations {
+    pub fn gist(&mut self, point: &Point) -> Gist {
+        let number = self.numbers.get(&point.station_key).copied().unwrap_or_else(|| {
+            let number = self.keys.len() as u32;
+            Arc::make_mut(&mut self.keys).push(point.station_key.clone());
+            self.numbers.insert(point.station_key.clone(), number);
+            number
+        });
+        Gist(number << 1 | u32::from(point.signal.is_trigger()))
+    }
+}
+
+/// The points of skimmed lines, as the log wrote them.
+#[derive(Default)]
+pub(super) struct Written {
+    points: Vec<Fields>,
+    text: String,
+    /// Each ends in a space.
+    readings: String,
+}
+
+struct Fields {
+    key: u64,
+    /// Where the station, the content and the status start in the text, and where they end.
+    bounds: [u32; 4],
+    understood: OnceLock<Arc<Point>>,
+}
+
+impl Written {
+    pub fn count(&self) -> usize {
+        self.points.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn add_point(&mut self, key: u64, fields: [&str; 3], understood: Option<Arc<Point>>) {
+        let start = self.text.len() as u32;
+        let [station, content, status] = fields.map(|field| {
+            self.text.push_str(field);
+            self.text.len() as u32
+        });
+        let understood = understood.map_or_else(OnceLock::new, OnceLock::from);
+        self.points.push(Fields { key, bounds: [start, station, content, status], understood });
+    }
+
+    pub fn add_reading(&mut self, reading: &str) -> usize {
+        let start = self.readings.len();
+        self.readings.extend([reading, " "]);
+        start
+    }
+
+    pub fn point(&self, row: &Row, points: &Points) -> &Arc<Point> {
+        let Fields { key, bounds, understood } = &self.points[row.point as usize];
+        let field = |at: usize| &self.text[bounds[at] as usize..bounds[at + 1] as usize];
+        understood.get_or_init(|| points.get(*key, std::array::from_fn(field)))
+    }
+
+    fn reading(&self, row: &Row) -> &str {
+        let rest = self.readings.get(row.reading as usize..).unwrap_or_default();
+        rest.split_once(' ').map_or("", |(reading, _)| reading)
+    }
+
+    pub fn alarm(&self, row: &Row, points: &Points) -> Alarm {
+        let point = self.point(row, points);
+        let point = match with_reading(&point.text, self.reading(row)) {
+            Cow::Borrowed(_) => point.clone(),
+            Cow::Owned(text) => Arc::new(Point { text, ..Point::clone(point) }),
+        };
+        Alarm { time: row.time(), point }
+    }
+
+    pub fn clear(&mut self) {
+        self.points.clear();
+        self.text.clear();
+        self.readings.clear();
+    }
+}
+
+enum Meanings {
+    Understood(Vec<Arc<Point>>),
+    Skimmed(Written, Arc<Points>),
+}
+
+/// Rows may be dropped and reordered at will.
+#[derive(Clone)]
+pub struct Alarms {
+    pub rows: Vec<Row>,
+    stations: Arc<Vec<String>>,
+    meanings: Arc<Meanings>,
+}
+
+impl Alarms {
+    pub(super) fn skimmed(rows: Vec<Row>, stations: &Stations, written: Written, points: &Arc<Points>) -> Self {
+        Self { rows, stations: stations.keys.clone(), meanings: Meanings::Skimmed(written, points.clone()).into() }
+    }
+
+    /// Their keys. Some may have no row.
+    pub fn stations(&self) -> &[String] {
+        &self.stations
+    }
+
+    /// Its text may have another line's reading in it.
+    pub fn point(&self, row: &Row) -> &Arc<Point> {
+        match &*self.meanings {
+            Meanings::Understood(points) => &points[row.point as usize],
+            Meanings::Skimmed(written, points) => written.point(row, points),
+        }
+    }
+
+    /// The measured value that sets it apart from other lines of its point. Empty if there is none.
+    pub fn reading(&self, row: &Row) -> &str {
+        match &*self.meanings {
+            Meanings::Skimmed(written, _) if row.reading != NO_READING => written.reading(row),
+            _ => "",
+        }
+    }
+
+    pub fn text(&self, row: &Row) -> Cow<'_, str> {
+        with_reading(&self.point(row).text, self.reading(row))
+    }
+
+    pub fn alarm(&self, row: &Row) -> Alarm {
+        match &*self.meanings {
+            Meanings::Understood(_) => Alarm { time: row.time(), point: self.point(row).clone() },
+            Meanings::Skimmed(written, points) => written.alarm(row, points),
+        }
+    }
+
+    /// Each station that has rows, with their places.
+    pub fn places_by_station(&self) -> impl Iterator<Item = (&str, Vec<u32>)> {
+        let mut places = vec![Vec::new(); self.stations.len()];
+        self.rows.iter().zip(0..).for_each(|(row, at)| places[row.station()].push(at));
+        self.stations.iter().map(String::as_str).zip(places).filter(|(_, places)| !places.is_empty())
+    }
+
+    /// Each station's lines, in time order.
+    pub fn by_station(&self) -> impl Iterator<Item = (&str, Self)> {
+        self.places_by_station().map(|(key, places)| {
+            let mut rows: Vec<Row> = places.into_iter().map(|at| self.rows[at as usize]).collect();
+            rows.sort_by_key(|row| row.millis);
+            (key, Self { rows, stations: self.stations.clone(), meanings: self.meanings.clone() })
+        })
+    }
+
+    /// For each point, in the order that they first come: the place of its latest row, and how many it has.
+    pub fn latest(&self) -> Vec<(usize, u64)> {
+        let (mut latest, mut places) = (Vec::new(), FxHashMap::default());
+        for (at, row) in self.rows.iter().enumerate() {
+            let place = *places.entry(row.point).or_insert_with(|| {
+                latest.push((at, 0));
+                latest.len() - 1
+            });
+            let (last, count) = latest[place];
+            latest[place] = (if self.rows[last].millis <= row.millis { at } else { last }, count + 1);
+        }
+        latest
+    }
+}
+
+impl FromIterator<Alarm> for Alarms {
+    fn from_iter<I: IntoIterator<Item = Alarm>>(alarms: I) -> Self {
+        let (mut stations, mut points, mut known) = (Stations::default(), Vec::new(), FxHashMap::default());
+        let row = |Alarm { time, point }| {
+            let first = known.entry(Arc::as_ptr(&point)).or_insert_with(|| {
+                let row = Row::new(points.len(), stations.gist(&point), None);
+                points.push(point);
+                row
+            });
+            first.at(time)
+        };
+        let rows = alarms.into_iter().map(row).collect();
+        Self { rows, stations: stations.keys, meanings: Meanings::Understood(points).into() }
+    }
+}

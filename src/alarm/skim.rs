@@ -1,0 +1,141 @@
+//! Turns a line's fields into a row. Most lines have been seen before, and then cost one hash and one small lookup.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::alarms::{Gist, Stations, Written};
+use super::points::{Points, reading};
+use super::{Alarm, Alarms, Lexicon, Row, Why, split};
+
+/// More than this are not stations, but a column that was mistaken for them.
+const MOST_STATIONS: usize = 100_000;
+const MOST_WRITTEN: usize = 130_000;
+const MOST_WRITTEN_BYTES: usize = 24 << 20;
+
+/// What the lines are read for, which says how much is worth remembering.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// A few lines at a time, for months.
+    Following,
+    /// Every point will be asked for. A city has some hundred thousand.
+    Storing,
+    /// Only the lines near a trigger will be, so the gist of a province's points fits.
+    Grouping,
+}
+
+impl Purpose {
+    /// How many points, and how many gists of 16 bytes.
+    fn room(self) -> (usize, usize) {
+        match self {
+            Self::Following => (32_000, 100_000),
+            Self::Storing => (140_000, 300_000),
+            Self::Grouping => (64_000, 1_750_000),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Seen {
+    gist: Gist,
+    /// Counts all the points written so far, so that a new batch need not clear it.
+    place: u32,
+}
+
+pub struct Skimmer {
+    points: Arc<Points>,
+    purpose: Purpose,
+    /// Keyed by hash alone, to stay small. Ten million new texts collide once in ten million logs.
+    seen: FxHashMap<u64, Seen>,
+    stations: Stations,
+    pub rows: Vec<Row>,
+    written: Written,
+    /// The place of the first of `written`.
+    first: u32,
+}
+
+/// The same for lines that differ only in the reading.
+fn key([station, content, status]: [&str; 3], reading: Option<Range<usize>>) -> u64 {
+    let with = |seed: u64, part: &str| match part {
+        "" => seed.rotate_left(8) ^ 1,
+        _ => xxh3_64_with_seed(part.as_bytes(), seed),
+    };
+    let (seed, rest) = reading.map_or((0, content), |span| (with(1, &content[..span.start]), &content[span.end..]));
+    [rest, station, status].into_iter().fold(seed, with)
+}
+
+impl Skimmer {
+    pub fn new(lexicon: Arc<Lexicon>, purpose: Purpose) -> Self {
+        let (seen, stations, rows, written) = Default::default();
+        Self { points: Points::new(lexicon, purpose.room().0).into(), purpose, seen, stations, rows, written, first: 0 }
+    }
+
+    /// `fields` are the station, the content and the status. The row has no time, and is not yet one of `rows`.
+    pub fn row(&mut self, fields: [&str; 3]) -> Result<Row, Why> {
+        let [station, content, status] = fields;
+        let value = reading(content);
+        let known = self.recall(fields, value.clone());
+        if let Some(row) = known.or_else(|| value.as_ref().and_then(|_| self.recall(fields, None))) {
+            return Ok(row);
+        }
+        let point = split::point(&self.points.lexicon, station, content, status);
+        if !point.text.contains(char::is_alphanumeric) {
+            return Err(Why::NoText);
+        }
+        // A reading that did not end up in the text cannot be swapped there.
+        let value =
+            value.filter(|span| reading(&point.text).is_some_and(|own| point.text[own] == content[span.clone()]));
+        let (key, gist, place) = (key(fields, value.clone()), self.stations.gist(&point), self.written.count());
+        self.seen.insert(key, Seen { gist, place: self.first + place as u32 });
+        let is_wanted = self.purpose != Purpose::Grouping || point.signal.is_trigger();
+        self.written.add_point(key, fields, is_wanted.then(|| self.points.keep(key, point)));
+        Ok(Row::new(place, gist, value.map(|span| self.written.add_reading(&content[span]))))
+    }
+
+    #[inline]
+    fn recall(&mut self, fields: [&str; 3], value: Option<Range<usize>>) -> Option<Row> {
+        let key = key(fields, value.clone());
+        let seen = self.seen.get_mut(&key)?;
+        if seen.place < self.first {
+            seen.place = self.first + self.written.count() as u32;
+            self.written.add_point(key, fields, None);
+        }
+        let reading = value.map(|span| self.written.add_reading(&fields[1][span]));
+        Some(Row::new((seen.place - self.first) as usize, seen.gist, reading))
+    }
+
+    pub fn alarm(&self, row: &Row) -> Alarm {
+        self.written.alarm(row, &self.points)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.written.count() >= MOST_WRITTEN || self.written.bytes() >= MOST_WRITTEN_BYTES
+    }
+
+    pub fn take(&mut self) -> Alarms {
+        let rows = std::mem::take(&mut self.rows);
+        let (count, written) = (self.written.count(), std::mem::take(&mut self.written));
+        let alarms = Alarms::skimmed(rows, &self.stations, written, &self.points);
+        self.move_on(count);
+        alarms
+    }
+
+    /// As [`Self::take`], one at a time.
+    pub fn drain(&mut self, mut give: impl FnMut(Alarm)) {
+        self.rows.iter().for_each(|row| give(self.alarm(row)));
+        self.move_on(self.written.count());
+        self.rows.clear();
+        self.written.clear();
+    }
+
+    fn move_on(&mut self, written: usize) {
+        self.first += written as u32;
+        let is_full = self.seen.len() > self.purpose.room().1 || self.stations.keys.len() > MOST_STATIONS;
+        if is_full || self.first > u32::MAX / 2 {
+            self.seen.clear();
+            (self.stations, self.first) = Default::default();
+        }
+    }
+}
