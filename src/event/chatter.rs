@@ -29,6 +29,11 @@ pub fn is_bare(event: &Event) -> bool {
     event.breakers.len() == 1 && event.time.is_known() && !event.shows_trip() && event.alarms.iter().all(is_plain)
 }
 
+/// A chain ends at midnight, so that a breaker left chattering for months is not one endless event.
+pub fn day(event: &Event) -> i64 {
+    (event.time.millis + i64::from(event.time.offset) * 1000).div_euclid(DAY_MS)
+}
+
 impl Chatter {
     /// Events arrive in time order, and leave through `done` once nothing can join them.
     pub fn push(&mut self, event: Event, gap: i64, done: &mut Vec<Event>) {
@@ -44,8 +49,6 @@ impl Chatter {
             .map(|line| line.time.millis)
             .collect();
         let last = again.last().copied().unwrap_or(event.time.millis);
-        // A chain ends at midnight, so that a breaker left chattering for months is not one endless event.
-        let day = |event: &Event| (event.time.millis + i64::from(event.time.offset) * 1000).div_euclid(DAY_MS);
         let continues =
             |chain: &Chain| chain.events[0].breakers == event.breakers && day(&chain.events[0]) == day(&event);
         let at = self.chains.iter().position(continues).unwrap_or_else(|| {

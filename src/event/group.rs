@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::bays::Bays;
-use super::chatter::{Chatter, is_bare};
+use super::chatter::Chatter;
 use super::describe::describe;
 use super::join::Joining;
 use super::{Event, episode};
-use crate::alarm::{Alarm, Bay, DAY_MS, HOUR_MS, Time};
+use crate::alarm::{Alarm, Bay, MINUTE_MS, Time};
 
-/// How far [`regroup`] looks for a quiet moment. Chatter ends at midnight, so one day's reach is enough.
-const FURTHEST_MS: i64 = 2 * DAY_MS;
+/// A station that is never quiet is cut soon after each multiple of this, if it has gone on for half as long.
+/// The cuts then fall in the same places wherever reading began, once it has gone on for [`LONGEST_RUN_MS`].
+const CUT_EVERY_MS: i64 = 30 * MINUTE_MS;
+const CUT_WITHIN_MS: i64 = CUT_EVERY_MS / 4;
+pub const LONGEST_RUN_MS: i64 = CUT_EVERY_MS * 3 / 2 + CUT_WITHIN_MS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -110,16 +112,13 @@ fn runs(lines: &[Alarm], grouping: &Grouping) -> Vec<Range<usize>> {
 }
 
 /// How many of the triggers are in the first run, and the time of the last line that it can hold.
-/// A station that is never quiet is cut at a lull after an hour, so that it need not be held for ever.
 pub fn first_run(mut triggers: impl Iterator<Item = i64>, grouping: &Grouping) -> Option<(usize, i64)> {
     let first = triggers.next()?;
     let (mut count, mut last) = (1, first);
+    let due = (first + CUT_EVERY_MS * 3 / 2).div_euclid(CUT_EVERY_MS) * CUT_EVERY_MS;
     for next in triggers {
-        let longest_gap = match (last - first) / HOUR_MS {
-            0 => grouping.reach_ms(),
-            1 => episode::SETTLED_MS.min(grouping.reach_ms()),
-            _ => 0,
-        };
+        // The pause that will do shrinks steadily, so the cut falls in one of the longest and not inside a trip.
+        let longest_gap = grouping.reach_ms() * (due + CUT_WITHIN_MS - next).clamp(0, CUT_WITHIN_MS) / CUT_WITHIN_MS;
         if next - last > longest_gap {
             return Some((count, last + grouping.window_ms().min((next - last) / 2)));
         }
@@ -144,65 +143,4 @@ pub fn group_run(lines: &[Alarm], grouping: &Grouping, grid: &dyn Topology) -> V
         }
     }
     events
-}
-
-/// The station's events whose times are in `from..=to`.
-pub struct Regrouped {
-    pub from: i64,
-    pub to: i64,
-    pub events: Vec<Event>,
-}
-
-/// Groups afresh all that lines in `from..=to` can affect. `fetch` gives one station's lines in a range, ends included.
-pub fn regroup(
-    mut from: i64,
-    mut to: i64,
-    grouping: &Grouping,
-    grid: &dyn Topology,
-    mut fetch: impl FnMut(i64, i64) -> Result<Vec<Alarm>>,
-) -> Result<Regrouped> {
-    let (reach, limits) = (grouping.reach_ms(), from - FURTHEST_MS..=to + FURTHEST_MS);
-    let mut margin = 4 * reach;
-    loop {
-        let (start, end) = (from - margin, to + margin);
-        let lines = fetch(start, end)?;
-        let mut events = group(&lines, grouping, grid);
-        // Anything that touches the range joins it, and a bare opening reaches as far as chatter does.
-        let span = |event: &Event| {
-            let mut triggers =
-                event.alarms.iter().filter(|line| line.signal().is_trigger()).map(|line| line.time.millis);
-            let first = triggers.next().unwrap_or(event.time.millis);
-            (first, triggers.next_back().unwrap_or(first))
-        };
-        let mut needed = reach + grouping.window_ms();
-        loop {
-            let before = (from, to);
-            for (first, last) in events.iter().map(span) {
-                if first <= to + reach && last >= from - reach {
-                    (from, to) = (from.min(first), to.max(last));
-                }
-            }
-            let inside = |event: &&Event| (from..=to).contains(&event.time.millis);
-            let opened: Vec<&String> = events.iter().filter(inside).flat_map(|event| &event.breakers).collect();
-            if !opened.is_empty() {
-                needed = grouping.chatter_ms() + 2 * reach;
-            }
-            let chained =
-                |event: &&Event| event.breakers.iter().any(|breaker| opened.contains(&breaker)) && is_bare(event);
-            for (first, last) in events.iter().filter(chained).map(span) {
-                if first <= to + grouping.chatter_ms() && last >= from - grouping.chatter_ms() {
-                    (from, to) = (from.min(first), to.max(last));
-                }
-            }
-            if before == (from, to) {
-                break;
-            }
-        }
-        let is_whole = from - needed >= start && to + needed <= end;
-        if is_whole || !limits.contains(&from) || !limits.contains(&to) {
-            events.retain(|event| (from..=to).contains(&event.time.millis));
-            return Ok(Regrouped { from, to, events });
-        }
-        margin = (2 * margin).max(needed + 4 * reach);
-    }
 }

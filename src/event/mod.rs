@@ -9,6 +9,7 @@ mod facts;
 mod group;
 mod join;
 mod kind;
+mod regroup;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -21,8 +22,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use facts::Fact;
-pub use group::{Grouping, NoGrid, Regrouped, Topology, group, group_pasted, regroup};
+pub use group::{Grouping, NoGrid, Topology, group, group_pasted};
 pub use kind::EventType;
+pub use regroup::{Regrouped, regroup};
 pub use rules::{Expected, Rules};
 pub use triggers::Triggers;
 pub use windows::Windows;

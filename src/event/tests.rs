@@ -106,3 +106,29 @@ fn regrouping_after_each_line_in_any_order_gives_the_same_events() {
         assert_eq!(outline(&stored), outline(&events));
     });
 }
+
+#[test]
+fn regrouping_a_station_that_is_never_quiet_reads_hours_and_agrees_with_grouping_it_whole() {
+    let (lexicon, grouping) = (Lexicon::load(&Assets::default()).unwrap(), Grouping::default());
+    let (mut random, mut millis, mut lines) = (ChaCha8Rng::seed_from_u64(1), 1_700_000_000_000, Vec::new());
+    let trip = [SIGNALS[0], SIGNALS[1], SIGNALS[2]].map(|(text, status)| lexicon.point("城东变", text, status));
+    let trip = trip.map(std::sync::Arc::new);
+    for _ in 0..1500 {
+        millis += random.random_range(8000..29_000);
+        let line =
+            |nth: usize| Alarm { time: Time { millis: millis + nth as i64 * 60, offset: 0 }, point: trip[nth].clone() };
+        lines.extend([0, 1, 2].map(line));
+    }
+    let mut stored: Vec<Event> = Vec::new();
+    for end in (0..lines.len()).step_by(200).skip(1).chain([lines.len()]) {
+        let (from, to) = (lines[end - 200].time.millis, lines[end - 1].time.millis);
+        let fetch = |start, stop| {
+            assert!(from - start < 4 * crate::alarm::HOUR_MS);
+            Ok(lines[..end].iter().filter(|line| (start..=stop).contains(&line.time.millis)).cloned().collect())
+        };
+        let found = regroup(from, to, &grouping, &NoGrid, fetch).unwrap();
+        stored.retain(|event| !(found.from..=found.to).contains(&event.time.millis));
+        stored.extend(found.events);
+    }
+    assert!(stored == group(&lines, &grouping, &NoGrid) && stored.iter().all(Event::shows_trip));
+}
