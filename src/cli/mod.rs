@@ -37,6 +37,7 @@ mod session;
 mod simulate;
 mod simulate_options;
 mod status;
+mod withdraw;
 mod words;
 
 use std::process::ExitCode;
@@ -79,6 +80,8 @@ enum Command {
     Entities(entities::Args),
     /// List the names in imported text that could not be linked for certain, or settle one
     Links(links::Args),
+    /// Remove imported dispatch records, such as a cancelled outage plan
+    Withdraw(withdraw::Args),
     /// Discover the terms and names in a site's text that the dictionary lacks
     Words(words::Args),
     /// Run the engine with no screen, for systemd
@@ -129,6 +132,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Doctor(args) => doctor::run(args, context),
         Command::Extract(args) => extract::run(args, context),
         Command::Words(args) => words::run(args, context),
+        Command::Withdraw(args) => withdraw::run(args, context),
         Command::Links(args) => links::run(args, context),
         Command::Entities(args) => entities::run(args, context),
         Command::Serve(args) => serve::run(args, context),

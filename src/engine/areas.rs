@@ -51,7 +51,8 @@ impl Act {
     /// The key of the phrase that names it, if it can be undone.
     pub fn undo_phrase(&self) -> Option<&str> {
         match self {
-            Self::Undo(_) | Self::Plans(_) | Self::Dispatch(_) => None,
+            Self::Undo(_) | Self::Plans(_) => None,
+            Self::Dispatch(act) => act.phrase(),
             Self::Learn(act) => act.phrase(),
             Self::Handle(handled) => handled.phrase(),
             Self::Shelve(shelving) => Some(shelving.phrase()),
@@ -80,7 +81,8 @@ pub fn revert(engine: &Engine, stamp: &Stamp, act: &Act, batch: &mut Batch) -> R
         Act::Handle(handled) => handled.revert(engine, stamp, batch),
         Act::Shelve(shelving) => shelving.revert(engine, stamp, batch),
         Act::Graph(act) => act.revert(engine, batch),
-        _ => Ok(()),
+        Act::Dispatch(act) => act.revert(engine, batch),
+        Act::Undo(_) | Act::Plans(_) => Ok(()),
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::api::{Doubt, EventRow, Explanation, TextImported, Update};
+use super::api::{Doubt, EventRow, Explanation, TextImported, Update, Withdrawn};
 use super::edition::Edition;
 use super::plans::{MOST_TEXT, file_name};
 use super::{Act, Call, Engine};
@@ -32,14 +32,26 @@ const EDITION: Edition = Edition(Table::new("dispatch-edition"));
 pub enum DispatchAct {
     /// As they were read, not yet linked.
     Import(Vec<Record>),
+    /// Whole, so that it can be undone.
+    Withdraw(Vec<Record>),
     /// `meant` is empty for equipment that the graph does not have.
     Settle { name: String, meant: String },
 }
 
 impl DispatchAct {
+    pub fn phrase(&self) -> Option<&'static str> {
+        matches!(self, Self::Withdraw(_)).then_some("deed.withdrawn")
+    }
+
+    pub fn revert(&self, engine: &Engine, batch: &mut Batch) -> Result<()> {
+        let Self::Withdraw(records) = self else { return Ok(()) };
+        engine.file_records(records.clone(), batch)
+    }
+
     pub fn apply(&self, engine: &Engine, batch: &mut Batch) -> Result<()> {
         match self {
             Self::Import(records) => engine.file_records(records.clone(), batch),
+            Self::Withdraw(records) => engine.unfile_records(records, batch),
             Self::Settle { name, meant } => {
                 batch.put(&SETTLED, Key::new().text(&fold_name(name)), &(fold_name(name), meant.clone()))?;
                 let mut records = doubtful(batch)?;
@@ -90,6 +102,33 @@ impl Engine {
         }
         self.announce(Update::Graph);
         EDITION.advance(batch).map(drop)
+    }
+
+    fn unfile_records(&self, records: &[Record], batch: &mut Batch) -> Result<()> {
+        self.edit_graph(batch, |graph| graph.unfile_records(records))?;
+        for record in records {
+            batch.remove(&RECORDS, Key::new().number(record.id));
+            batch.remove(&DOUBTFUL, Key::new().number(record.id));
+        }
+        self.announce(Update::Graph);
+        EDITION.advance(batch).map(drop)
+    }
+
+    /// `place` is a file, with or without its folder, and maybe a line.
+    pub(super) fn withdraw_records(&self, call: &mut Call, place: &str, text: &str) -> Result<Vec<Withdrawn>> {
+        let (place, dispatch) = (file_name(place), self.dispatch()?);
+        let is_meant = |record: &&Record| {
+            (record.source == place || record.place() == place)
+                && text.split_whitespace().all(|word| fold_name(&record.text).contains(&fold_name(word)))
+        };
+        let records: Vec<Record> = dispatch.records().iter().filter(is_meant).cloned().collect();
+        let withdrawn = records.iter().map(|record| Withdrawn { place: record.place(), text: record.text.clone() });
+        let withdrawn = withdrawn.collect();
+        if self.done_before(call)?.is_none() {
+            ensure!(!records.is_empty(), "no stored record from {place} matches");
+            self.commit(call, Act::Dispatch(DispatchAct::Withdraw(records)))?;
+        }
+        Ok(withdrawn)
     }
 
     /// Nothing is stored unless every file can be read.

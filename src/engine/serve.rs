@@ -47,6 +47,9 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Request) -> Result<
         Request::ImportPlans => Reply::PlansImported(engine.import_plans(call)?),
         Request::Learn(request) => super::learning::serve(engine, call, request)?,
         Request::ImportText(zone) => Reply::TextImported(engine.import_text(call, zone)?),
+        Request::Withdraw { place, text } => {
+            Reply::Withdrawn(engine.withdraw_records(call, &place, &text.unwrap_or_default())?)
+        }
         Request::Doubts => Reply::Doubts(engine.doubts()?),
         Request::Settle { name, meant } => Reply::Doubts(engine.settle_link(call, name, meant)?),
         Request::Backup => engine.backup(call).map(|()| Reply::Done)?,

@@ -1,7 +1,10 @@
 //! Dispatch text and plans, through the commands.
 
+use gridtail::engine::Client;
+use gridtail::engine::api::Request;
 use serde_json::{Value, json};
 
+use crate::engine::setup;
 use crate::support::{Site, docx, fixture_path};
 
 const ALARMS: &str = "\
@@ -148,4 +151,28 @@ fn a_spreadsheets_dates_read_like_written_ones() {
         assert_eq!(site.json(&["import", "text", &written(&site, "a.csv", saved)])[0]["unread_times"], json!([]));
         assert_eq!(site.json(&["events"])[2]["explained_by"]["source"], "a.csv:2");
     }
+}
+
+#[test]
+fn a_withdrawn_record_explains_nothing_until_it_is_brought_back() {
+    let site = Site::new();
+    site.run(&["import", "alarms", &written(&site, "a.log", ALARMS)]);
+    let import = ["import", "text", &fixture_path("dispatch/outages.csv"), &fixture_path("dispatch/log.txt")];
+    site.run(&import);
+    let known = || {
+        let explained = site.json(&["events"]).iter().filter(|event| !event["explained_by"].is_null()).count();
+        let id = site.json(&["events"])[0]["id"].as_str().unwrap().to_owned();
+        (explained, site.run(&["case", &id]).contains("树障"), site.run(&["export", "graph"]).contains("更换高压套管"))
+    };
+    assert_eq!(known(), (2, true, true));
+    assert_eq!(site.json(&["withdraw", "outages.csv:2"]).len(), 1);
+    assert_eq!(site.json(&["withdraw", "log.txt", "--text", "滨河线"]).len(), 1);
+    assert!(site.fail(&["withdraw", "outages.csv:2"]).contains("no stored record"));
+    assert_eq!(known(), (1, false, false));
+    site.run(&["rebuild"]);
+    assert_eq!(known(), (1, false, false));
+    Client::connect(setup(&site)).unwrap().call(Request::Undo(None)).unwrap();
+    assert_eq!(known(), (1, true, false));
+    site.run(&import);
+    assert_eq!(known(), (2, true, true));
 }

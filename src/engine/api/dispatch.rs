@@ -46,3 +46,11 @@ pub struct Explanation {
     /// Its file and line.
     pub source: String,
 }
+
+/// A record that is no longer stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Withdrawn {
+    /// Its file and line.
+    pub place: String,
+    pub text: String,
+}

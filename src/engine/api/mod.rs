@@ -14,7 +14,7 @@ mod state;
 use serde::{Deserialize, Serialize};
 
 pub use chat::Questions;
-pub use dispatch::{Doubt, Explanation, PlansImported, TextImported};
+pub use dispatch::{Doubt, Explanation, PlansImported, TextImported, Withdrawn};
 pub use graph::{GraphReply, GraphRequest};
 pub use handling::{ActId, Deed, Flag, Handle, Handling, Label, Note, Shelf, Stamp, Who};
 pub use health::{Health, Outstanding, SignalRow, StationHealth, Trouble};
@@ -84,6 +84,8 @@ pub enum Request {
     ImportPlans,
     /// [`Reply::TextImported`]. The client streams the files, whose times are in that zone.
     ImportText(crate::alarm::Zone),
+    /// [`Reply::Withdrawn`]: the dispatch records from that file, or file and line, that have those words.
+    Withdraw { place: String, text: Option<String> },
     /// [`Reply::Doubts`].
     Doubts,
     /// [`Reply::Doubts`], those that are left. With no `meant`, the name is of something that the graph lacks.
@@ -107,7 +109,7 @@ impl Request {
             Self::Health | Self::StillOut | Self::Related(_) | Self::Report { .. } => Access::Look,
             Self::Handle { .. } | Self::Undo(_) | Self::Cancel(_) | Self::ImportAlarms(_) => Access::Operate,
             Self::Doubts => Access::Look,
-            Self::ImportPlans | Self::ImportText(_) | Self::Settle { .. } => Access::Operate,
+            Self::ImportPlans | Self::ImportText(_) | Self::Withdraw { .. } | Self::Settle { .. } => Access::Operate,
             Self::Graph(request) => request.needs(),
             Self::Learn(learn) => learn.needs(),
             Self::Follow(_) | Self::Backup => Access::Own,
@@ -151,6 +153,7 @@ pub enum Reply {
     PlansImported(PlansImported),
     TextImported(TextImported),
     Doubts(Vec<Doubt>),
+    Withdrawn(Vec<Withdrawn>),
     Learned(Box<Learned>),
 }
 

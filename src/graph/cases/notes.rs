@@ -139,6 +139,20 @@ impl Graph {
         event.unwrap_or(id)
     }
 
+    /// Takes back [`Self::add_record`]. `by` signed its closing; one that an operator wrote stays.
+    pub fn remove_record(&mut self, source: Id, by: &str) {
+        let id = self.cases.iter().find(|case| case.source == Some(source)).map(|case| case.id);
+        let Some(mut case) = id.and_then(|id| self.cases.take(id)) else { return };
+        case.source = None;
+        case.phenomena.retain(|&phenomenon| self[phenomenon].kind != Kind::Phenomenon);
+        if case.closing.take_if(|closing| closing.by == by).is_some() {
+            case.cause = None;
+        }
+        if case.logged || case.closing.is_some() || !case.ticks.is_empty() {
+            self.cases.put(case);
+        }
+    }
+
     /// The case of the same equipment that is nearest in time, if the two can be one.
     pub(super) fn nearest(&self, case: &Case, admit: impl Fn(&Case) -> bool) -> Option<EventId> {
         let same_end = |other: &Case| other.station == case.station || case.source.or(other.source).is_some();

@@ -185,8 +185,7 @@ impl Graph {
 
     /// The sentence as an entity, with its particulars as facts.
     fn document(&mut self, record: &Record) -> Id {
-        // The same words on another day, or another order in the same line, are another document.
-        let id = self.ensure(Kind::Document, &format!("{:016x}", record.id), None);
+        let id = self.ensure(Kind::Document, &record.document_name(), None);
         self.edit(id).name.clone_from(&record.text);
         let [from, to] = [record.from, record.to].map(|time| time.and_then(Time::rfc3339).unwrap_or_default());
         let source = record.place();

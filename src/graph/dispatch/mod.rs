@@ -5,6 +5,7 @@ mod meaning;
 mod names;
 mod passage;
 mod read;
+mod unfile;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -114,6 +115,11 @@ impl Record {
     /// Its file and line.
     pub fn place(&self) -> String {
         format!("{}:{}", self.source, self.line)
+    }
+
+    /// The same words on another day, or another order in the same line, are another document.
+    fn document_name(&self) -> String {
+        format!("{:016x}", self.id)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Named> {
