@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// The zone of their times [default: the first configured source's, or else this machine's]
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     zone: Option<Zone>,
 }
 

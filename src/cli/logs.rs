@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_parser = encoding_named)]
     encoding: Option<&'static Encoding>,
     /// The zone of times that name none [default: this machine's]
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     zone: Option<Zone>,
     /// Whether 05/03/2024 is in March
     #[arg(long, value_name = "true|false")]

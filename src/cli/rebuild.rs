@@ -25,7 +25,7 @@ pub fn run(_: Args, context: &Context) -> Result<()> {
         lines
             .extend((rebuilt.lost_lines > 0).then(|| phrases.fill("rebuild.lines", &[("count", &rebuilt.lost_lines)])));
         lines.extend(rebuilt.lost_acts.iter().map(|why| phrases.fill("rebuild.act", &[("why", why)])));
-        lines.push(phrases.get("rebuild.index-only").to_owned());
+        lines.extend(rebuilt.lost_records.iter().map(|why| phrases.fill("rebuild.record", &[("why", why)])));
         lines.join("\n")
     })?;
     out.finish()

@@ -35,10 +35,11 @@ mod subscribers;
 mod upkeep;
 mod write;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use crossbeam_channel::Receiver;
 
 pub use areas::Act;
@@ -110,6 +111,11 @@ impl Engine {
     pub fn folder(&self) -> &Path {
         self.store.folder().path()
     }
+}
+
+/// A panic must cost only the work in hand, and show: a thread that it ended would stop following with no sign.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("the engine met an internal error")))
 }
 
 fn now_ms() -> i64 {

@@ -8,7 +8,7 @@ use crate::event::{EventId, EventType};
 use crate::store::{Batch, Key, Table};
 
 /// By event, and then in the order owed.
-const OWED: Table<(EventId, String)> = Table::new("owed");
+const OWED: Table<(EventId, String)> = Table::kept("owed");
 /// The type that the hook was given while an event was provisional.
 const TOLD: Table<EventType> = Table::new("told");
 

@@ -21,6 +21,7 @@ pub struct Rebuilt {
     pub lost_lines: u64,
     /// Why each of the other acts could not be.
     pub lost_acts: Vec<String>,
+    pub lost_records: Vec<String>,
 }
 
 /// `progress` hears how many blocks are done, and of how many.
@@ -40,7 +41,15 @@ pub fn rebuild(setup: &Setup, progress: &mut dyn FnMut(u64, u64) -> Result<()>) 
     engine.store.compact(&|| Ok(()))?;
     let (status, set_aside, damaged_blocks) = (engine.status()?, losses.aside, losses.damaged_blocks);
     engine.close();
-    Ok(Rebuilt { status, acts, set_aside, damaged_blocks, lost_lines: losses.lines, lost_acts })
+    Ok(Rebuilt {
+        status,
+        acts,
+        set_aside,
+        damaged_blocks,
+        lost_lines: losses.lines,
+        lost_acts,
+        lost_records: losses.records,
+    })
 }
 
 /// Gives what the store now holds, and the folder that its old contents are in.

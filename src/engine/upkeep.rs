@@ -1,6 +1,6 @@
 //! What the engine does by the clock: settle events, seal and merge blocks, and expire old lines.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -9,51 +9,51 @@ use rustc_hash::FxHashSet;
 
 use super::api::{Query, Update};
 use super::events::line_key;
-use super::{Engine, areas, now_ms, resident};
+use super::{Engine, areas, guarded, now_ms, resident};
 use crate::alarm::{DAY_MS, HOUR_MS};
 use crate::store::{Block, Held};
 
 const TICK: Duration = Duration::from_secs(1);
-/// The longest that a line is in sled alone.
+/// The longest that a line waits for its block.
 const SEAL_EVERY: Duration = Duration::from_secs(60);
 
-/// Runs until the engine closes and drops the other end of `stop`.
-fn every_tick(engine: &Weak<Engine>, stop: &Receiver<()>, mut work: impl FnMut(&Arc<Engine>) -> Result<()>) {
-    let mut failing = false;
-    while let Some(engine) =
-        (stop.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout)).then(|| engine.upgrade()).flatten()
-    {
-        let error = work(&engine).err();
-        if std::mem::replace(&mut failing, error.is_some()) || failing {
-            engine.set_trouble(error.as_ref());
+/// On a thread of that name, until the engine closes and drops the other end of `stop`.
+fn every_tick(
+    name: &'static str,
+    engine: &Arc<Engine>,
+    stop: Receiver<()>,
+    mut work: impl FnMut(&Arc<Engine>) -> Result<()> + Send + 'static,
+) -> Result<()> {
+    let engine = Arc::downgrade(engine);
+    std::thread::Builder::new().name(name.into()).spawn(move || {
+        while stop.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout)
+            && let Some(engine) = engine.upgrade()
+        {
+            engine.note_trouble(name, guarded(|| work(&engine))).ok();
         }
-    }
+    })?;
+    Ok(())
 }
 
 /// Rewriting blocks can take seconds, so it has a thread of its own.
 pub fn start(engine: &Arc<Engine>, stop: Receiver<()>) -> Result<()> {
-    let (weak, stop_too, mut told) = (Arc::downgrade(engine), stop.clone(), None);
-    std::thread::Builder::new().name("clock".into()).spawn(move || {
-        every_tick(&weak, &stop_too, |engine| {
-            resident::set_working(!engine.jobs.list().is_empty());
-            let status = engine.status()?;
+    let (mut told, mut sealed) = (None, Instant::now());
+    every_tick("clock", engine, stop.clone(), move |engine| {
+        resident::set_working(!engine.jobs.list().is_empty());
+        let status = engine.status().map(|status| {
             if told.replace(status.clone()).as_ref() != Some(&status) {
                 engine.publish(Update::Status(status));
             }
-            engine.settle_on_the_clock().and(areas::on_tick(engine))
         });
+        status.and(engine.settle_on_the_clock()).and(areas::on_tick(engine))
     })?;
-    let (weak, mut sealed) = (Arc::downgrade(engine), Instant::now());
-    std::thread::Builder::new().name("upkeep".into()).spawn(move || {
-        every_tick(&weak, &stop, |engine| {
-            if sealed.elapsed() >= SEAL_EVERY {
-                sealed = Instant::now();
-                engine.seal()?;
-            }
-            engine.tidy()
-        });
-    })?;
-    Ok(())
+    every_tick("upkeep", engine, stop, move |engine| {
+        if sealed.elapsed() >= SEAL_EVERY {
+            sealed = Instant::now();
+            engine.seal()?;
+        }
+        engine.tidy()
+    })
 }
 
 impl Engine {

@@ -1,5 +1,6 @@
 //! The one writer: its lock, who goes first, and what happens when the disk fails it.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -19,7 +20,8 @@ pub struct Writer {
     waiting: AtomicUsize,
     /// What subscribers will hear if the batch in hand is committed.
     outbox: Mutex<Vec<Update>>,
-    trouble: Mutex<Option<String>>,
+    /// What each part of the engine is failing at just now.
+    trouble: Mutex<BTreeMap<&'static str, String>>,
     /// A write failed half way, so memory may differ from the disk. The host starts another engine.
     broken: AtomicBool,
     closed: AtomicBool,
@@ -80,28 +82,33 @@ impl Engine {
     }
 
     pub(super) fn or_break<T>(&self, outcome: Result<T>) -> Result<T> {
-        if let Err(error) = &outcome {
-            self.set_trouble(Some(error));
+        outcome.or_else(|error| {
+            let outcome = self.note_trouble("broken", Err(error));
             self.writer.broken.store(true, Ordering::SeqCst);
             self.subscribers.dismiss();
-        }
-        outcome
+            outcome
+        })
     }
 
     pub(super) fn is_broken(&self) -> bool {
         self.writer.broken.load(Ordering::SeqCst)
     }
 
-    pub(super) fn set_trouble(&self, error: Option<&anyhow::Error>) {
-        *self.writer.trouble.held() = error.map(|error| format!("{error:#}"));
+    /// An error shows until that same part next succeeds.
+    pub(super) fn note_trouble<T>(&self, part: &'static str, outcome: Result<T>) -> Result<T> {
+        match &outcome {
+            Ok(_) => self.writer.trouble.held().remove(part),
+            Err(error) => self.writer.trouble.held().insert(part, format!("{error:#}")),
+        };
+        outcome
     }
 
     pub(super) fn trouble(&self) -> Option<String> {
         let full = self.store.folder().check_room().err().map(|error| error.to_string());
-        full.or_else(|| self.writer.trouble.held().clone())
+        full.or_else(|| self.writer.trouble.held().values().next().cloned())
     }
 
-    /// Moves the latest lines out of sled and into a block.
+    /// Moves the latest lines into a block.
     pub(super) fn seal(&self) -> Result<()> {
         let _right = self.lock()?;
         self.store.seal()

@@ -10,9 +10,9 @@ use tar::{Archive, Builder, Header};
 use walkdir::WalkDir;
 
 use super::blocks::block_files;
-use super::folder::{ASSETS, BLOCKS, FORMAT_FILE, INDEX, JOURNAL, MODELS};
+use super::folder::{ASSETS, BLOCKS, FORMAT_FILE, HEAD, INDEX, JOURNAL, KEPT, MODELS, PARTS};
 use super::index::{Index, IndexCopy, Writes};
-use super::{Block, Folder, Journal, Lock, Store, View};
+use super::{Block, Folder, Held, Journal, Lock, Store, View};
 
 /// The index's rows. They come last, so an archive that has them is whole.
 const ROWS: &str = "index.zst";
@@ -22,7 +22,8 @@ const RESTORED_AT_ONCE: usize = 4096;
 pub struct Backup<'a> {
     folder: &'a Folder,
     lines: Arc<View>,
-    journal_end: u64,
+    /// How long the files that grow were.
+    ends: [(&'static str, u64); 2],
     index: IndexCopy<'a>,
 }
 
@@ -32,7 +33,8 @@ impl Store {
     /// `None` while the index is being copied for something else.
     pub fn backup(&self, journal_end: u64) -> Result<Option<Backup<'_>>> {
         self.seal()?;
-        Ok(self.index.copy().map(|index| Backup { folder: self.folder(), lines: self.lines(), journal_end, index }))
+        let ends = [(JOURNAL, journal_end), (KEPT, self.kept.held().end())];
+        Ok(self.index.copy().map(|index| Backup { folder: self.folder(), lines: self.lines(), ends, index }))
     }
 }
 
@@ -52,7 +54,7 @@ impl Backup<'_> {
         rows.rewind()?;
 
         let mut archive = Builder::new(to);
-        let own = [FORMAT_FILE, JOURNAL].map(|name| self.folder.join(name));
+        let own = [FORMAT_FILE, JOURNAL, KEPT].map(|name| self.folder.join(name));
         let blocks = self.lines.blocks.iter().map(|block| block.path().to_owned());
         let mut paths: Vec<_> = own.into_iter().chain(blocks).collect();
         for folder in [MODELS, ASSETS].map(|name| self.folder.join(name)).into_iter().filter(|path| path.exists()) {
@@ -63,7 +65,7 @@ impl Backup<'_> {
         for path in paths {
             let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
             let name = path.strip_prefix(self.folder.path())?;
-            add(&mut archive, name, file, (name == JOURNAL).then_some(self.journal_end))?;
+            add(&mut archive, name, file, self.ends.iter().find(|(part, _)| name == *part).map(|&(_, end)| end))?;
         }
         add(&mut archive, Path::new(ROWS), rows, None)?;
         Ok(archive.into_inner()?.flush()?)
@@ -87,7 +89,7 @@ pub fn restore(lock: &Lock, archive: impl Read, replace: bool) -> Result<Option<
         Err(_) => fs::metadata(folder.join(name)).is_ok_and(|file| file.len() > 0),
     };
     ensure!(
-        replace || !(has_data(JOURNAL) || has_data(BLOCKS)),
+        replace || ![JOURNAL, BLOCKS, HEAD, KEPT].into_iter().any(has_data),
         "{} holds a store already. Restore into another folder, or give --replace to set this one aside",
         folder.path().display()
     );
@@ -95,8 +97,7 @@ pub fn restore(lock: &Lock, archive: impl Read, replace: bool) -> Result<Option<
     let staged = Folder::new(staging.path().join("store"));
     unpack(archive, &staged).context("this is not a whole gridtail backup")?;
 
-    let parts =
-        [INDEX, JOURNAL, BLOCKS, MODELS, ASSETS, FORMAT_FILE].into_iter().filter(|name| staged.join(name).exists());
+    let parts = PARTS.into_iter().filter(|name| staged.join(name).exists());
     let old: Vec<&str> = parts.clone().filter(|name| folder.join(name).exists()).collect();
     let aside = (!old.is_empty()).then(|| folder.aside()).transpose()?;
     if let Some(aside) = &aside {
@@ -121,7 +122,7 @@ fn unpack(archive: impl Read, into: &Folder) -> Result<()> {
             load_rows(entry, &Index::open(into)?)?;
             whole = true;
         } else {
-            let ours = [FORMAT_FILE, JOURNAL, BLOCKS, MODELS, ASSETS].iter().any(|part| name.starts_with(part));
+            let ours = PARTS.iter().any(|part| name.starts_with(part)) && !name.starts_with(INDEX);
             ensure!(ours && entry.unpack_in(into.path())?, "{} is no part of a store", name.display());
         }
     }

@@ -4,6 +4,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::statvfs::statvfs;
@@ -12,13 +13,18 @@ use nix::sys::statvfs::statvfs;
 const FORMAT: u32 = 1;
 /// sled cannot be trusted after a failed write, so writing stops while there is still this much room.
 const RESERVE: u64 = 8 << 20;
+const PATIENCE: Duration = Duration::from_secs(4);
 
 pub(super) const FORMAT_FILE: &str = "format";
 pub(super) const JOURNAL: &str = "journal";
+pub(super) const HEAD: &str = "head";
+pub(super) const KEPT: &str = "kept";
 pub(super) const BLOCKS: &str = "blocks";
 pub(super) const INDEX: &str = "index";
 pub(super) const MODELS: &str = "models";
 pub(super) const ASSETS: &str = "assets";
+/// Everything that is a store.
+pub(super) const PARTS: [&str; 8] = [INDEX, JOURNAL, HEAD, KEPT, BLOCKS, MODELS, ASSETS, FORMAT_FILE];
 const LOCK: &str = "lock";
 const SET_ASIDE: &str = "set-aside";
 
@@ -78,15 +84,22 @@ impl Folder {
         }
     }
 
-    /// For work that no engine may run beside.
+    /// For work that no engine may run beside. It waits for a short command, or for a service that is stopping.
     pub fn lock_alone(&self) -> Result<Lock> {
-        let busy = || format!("{} is in use: stop `gridtail serve` and the consoles first", self.0.display());
-        self.try_lock()?.with_context(busy)
+        let start = Instant::now();
+        loop {
+            if let Some(lock) = self.try_lock()? {
+                return Ok(lock);
+            }
+            let path = self.0.display();
+            ensure!(start.elapsed() < PATIENCE, "{path} is in use: stop `gridtail serve` and the consoles first");
+            std::thread::sleep(PATIENCE / 200);
+        }
     }
 
     /// Lets other users reach the socket, or nobody in at all. What is inside stays private either way.
     pub fn set_shared(&self, shared: bool) -> Result<()> {
-        let ours = [FORMAT_FILE, JOURNAL, BLOCKS, INDEX, MODELS, ASSETS, LOCK, SET_ASIDE, "socket", "config.toml"];
+        let ours = [&PARTS[..], &[LOCK, SET_ASIDE, "socket", "config.toml"]].concat();
         let mut entries = fs::read_dir(&self.0)?.flatten();
         let only_ours = entries.all(|entry| ours.iter().any(|name| entry.file_name() == *name));
         // A folder with other uses, such as a home, keeps the mode that they need.
@@ -132,7 +145,7 @@ impl Folder {
         [BLOCKS, INDEX, MODELS].into_iter().try_for_each(|name| private_folder(&self.join(name)))?;
         if !known {
             self.check_room()?;
-            private_file(&self.join(JOURNAL))?;
+            [JOURNAL, HEAD, KEPT].into_iter().try_for_each(|name| private_file(&self.join(name)).map(drop))?;
             write_atomically(&self.join(FORMAT_FILE), format!("{FORMAT}\n").as_bytes())?;
         }
         Ok(())

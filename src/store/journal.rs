@@ -1,4 +1,4 @@
-//! The append-only record of every human act. Each line is a CRC-32 in hex, a space and JSON.
+//! An append-only file, such as the record of every human act. Each line is a CRC-32 in hex, a space and JSON.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
@@ -6,11 +6,12 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use serde::Serialize;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::Folder;
 use super::folder::{JOURNAL, private_file};
+use super::{Folder, pack, unpack};
 
 pub struct Journal {
     path: PathBuf,
@@ -25,10 +26,30 @@ pub struct Record<T> {
     pub entry: Result<T>,
 }
 
+/// An entry that only gridtail reads, compressed.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Packed(String);
+
+impl Packed {
+    pub fn new(value: &impl Serialize) -> Result<Self> {
+        Ok(Self(BASE64_STANDARD.encode(pack(value)?)))
+    }
+
+    /// Gives postcard's bytes.
+    pub fn unpack(&self) -> Result<Vec<u8>> {
+        unpack(&BASE64_STANDARD.decode(&self.0)?)
+    }
+}
+
 impl Journal {
-    /// A last line with no end was being written at a crash. Nobody was told that it was saved, so it is dropped.
+    /// The journal of acts.
     pub fn open(folder: &Folder) -> Result<Self> {
-        let path = folder.join(JOURNAL);
+        Self::named(folder, JOURNAL)
+    }
+
+    /// A last line with no end was being written at a crash. Nobody was told that it was saved, so it is dropped.
+    pub(super) fn named(folder: &Folder, name: &str) -> Result<Self> {
+        let path = folder.join(name);
         let file = private_file(&path)?;
         let length = file.metadata()?.len();
         let (mut end, mut buffer) = (length, [0; 4096]);
@@ -63,14 +84,30 @@ impl Journal {
         self.end += line.len() as u64;
         Ok(())
     }
+
+    pub(super) fn clear(&mut self) -> Result<()> {
+        if self.end > 0 {
+            self.file.set_len(0)?;
+            self.end = 0;
+        }
+        Ok(())
+    }
 }
 
-/// The records from byte `at`. A damaged line is one whose entry is an error; those after it still come.
+/// The acts from byte `at`. A damaged line is one whose entry is an error; those after it still come.
 pub fn read_journal<T: DeserializeOwned>(
     folder: &Folder,
+    at: u64,
+) -> Result<impl Iterator<Item = Result<Record<T>>> + use<T>> {
+    read_records(folder, JOURNAL, at)
+}
+
+pub(super) fn read_records<T: DeserializeOwned>(
+    folder: &Folder,
+    name: &str,
     mut at: u64,
 ) -> Result<impl Iterator<Item = Result<Record<T>>> + use<T>> {
-    let path = folder.join(JOURNAL);
+    let path = folder.join(name);
     let mut file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
     file.seek(SeekFrom::Start(at))?;
     Ok(BufReader::new(file).split(b'\n').map(move |line| {

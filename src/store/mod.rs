@@ -9,6 +9,7 @@ mod head;
 mod held;
 mod index;
 mod journal;
+mod kept;
 mod models;
 mod packed;
 mod rebuild;
@@ -37,6 +38,8 @@ use index::Index;
 /// Any thread may read. The caller sees to it that one thread writes at a time.
 pub struct Store {
     index: Arc<Index>,
+    head: Mutex<Journal>,
+    kept: Mutex<Journal>,
     view: Mutex<Arc<View>>,
     // Last, so that the next host finds sled closed.
     lock: Lock,
@@ -46,9 +49,14 @@ impl Store {
     pub fn open(lock: Lock) -> Result<Self> {
         lock.folder().prepare()?;
         let index = Arc::new(Index::open(lock.folder())?);
-        let store = Self { index, view: Mutex::default(), lock };
+        let [head, kept] = [folder::HEAD, folder::KEPT].map(|name| Journal::named(lock.folder(), name).map(Mutex::new));
+        let store = Self { head: head?, kept: kept?, index, view: Mutex::default(), lock };
+        let is_fresh = store.is_index_fresh()?;
         store.recover_blocks()?;
-        store.recover_head()?;
+        store.recover_head(is_fresh)?;
+        if is_fresh {
+            store.fill_index()?;
+        }
         Ok(store)
     }
 
@@ -90,6 +98,7 @@ impl Store {
     /// All of it or none. It outlives the process once [`Self::flush`] returns, and the machine within a second.
     pub fn commit(&self, batch: Batch) -> Result<()> {
         let Batch { writes, lines, retired, .. } = batch;
+        self.keep(&writes)?;
         self.index.apply(writes)?;
         *self.view.held() = lines;
         retired.iter().for_each(|block| block.retire());

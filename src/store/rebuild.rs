@@ -4,9 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use serde::de::IgnoredAny;
 
 use super::blocks::{block_files, current};
-use super::folder::{INDEX, JOURNAL};
+use super::folder::{HEAD, INDEX, JOURNAL, KEPT};
+use super::journal::read_records;
 use super::{Block, Lock};
 
 pub struct Losses {
@@ -15,6 +17,8 @@ pub struct Losses {
     pub damaged_blocks: Vec<PathBuf>,
     /// Lines of blocks that are damaged or gone, as far as the other blocks' ids and the files' names tell.
     pub lines: u64,
+    /// What is wrong with the files of the latest lines and of the kept rows.
+    pub records: Vec<String>,
 }
 
 pub fn set_aside_index(lock: &Lock) -> Result<Losses> {
@@ -38,5 +42,15 @@ pub fn set_aside_index(lock: &Lock) -> Result<Losses> {
         }
     }
     let kept: u64 = current(sound).iter().map(|block| block.summary.ids.end - block.summary.ids.start).sum();
-    Ok(Losses { aside, damaged_blocks, lines: (end - 1).saturating_sub(kept) })
+    let mut records = Vec::new();
+    for name in [HEAD, KEPT] {
+        let errors =
+            read_records::<IgnoredAny>(folder, name, 0).map(|all| all.flatten().map(|record| record.entry.err()));
+        let errors: Vec<_> = errors.map_or_else(|error| vec![error], |errors| errors.flatten().collect());
+        if !errors.is_empty() {
+            fs::copy(folder.join(name), aside.join(name)).ok();
+        }
+        records.extend(errors.iter().map(|error| format!("{error:#}")));
+    }
+    Ok(Losses { aside, records, damaged_blocks, lines: (end - 1).saturating_sub(kept) })
 }

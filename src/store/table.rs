@@ -12,19 +12,32 @@ use serde::de::DeserializeOwned;
 use super::index::{Index, Rows, Writes};
 use super::{Block, View};
 
+/// The first byte of the keys of every kept table.
+pub(super) const KEPT_KEYS: u8 = b'!';
+
 /// Rows are stored with postcard, which cannot read serde's `flatten`, `untagged` or `skip_serializing_if`.
 pub struct Table<V> {
     name: &'static str,
+    mark: &'static [u8],
     rows: PhantomData<fn() -> V>,
 }
 
 impl<V> Table<V> {
     pub const fn new(name: &'static str) -> Self {
-        Self { name, rows: PhantomData }
+        Self { name, mark: &[], rows: PhantomData }
+    }
+
+    /// One whose rows outlive the index. A batch that writes to it costs an fsync, and what it wrote stays for ever.
+    pub const fn kept(name: &'static str) -> Self {
+        Self { name, mark: &[KEPT_KEYS], rows: PhantomData }
+    }
+
+    fn own_part<'a>(&self, key: &'a [u8]) -> &'a [u8] {
+        &key[self.mark.len() + self.name.len() + 1..]
     }
 
     pub(super) fn key(&self, key: impl AsRef<[u8]>) -> Vec<u8> {
-        [self.name.as_bytes(), b"\0", key.as_ref()].concat()
+        [self.mark, self.name.as_bytes(), b"\0", key.as_ref()].concat()
     }
 
     pub(super) fn between(&self, from: impl AsRef<[u8]>, to: impl AsRef<[u8]>) -> Range<Vec<u8>> {
@@ -53,11 +66,11 @@ impl<V: DeserializeOwned> Table<V> {
     }
 
     fn row(&self, key: &[u8], value: &[u8]) -> Result<(Vec<u8>, V)> {
-        Ok((key[self.name.len() + 1..].to_vec(), self.decode(value)?))
+        Ok((self.own_part(key).to_vec(), self.decode(value)?))
     }
 
     pub(super) fn rows(&self, rows: Rows) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V> {
-        let table = Self::new(self.name);
+        let table = Self { ..*self };
         rows.map(move |row| {
             let (key, value) = row.context("cannot read the index")?;
             table.row(&key, &value)
@@ -164,7 +177,7 @@ impl Batch {
         for (key, value) in self.writes.range(keys) {
             match value {
                 Some(value) => rows.extend([table.row(key, value)?]),
-                None => drop(rows.remove(&key[table.name.len() + 1..])),
+                None => drop(rows.remove(table.own_part(key))),
             }
         }
         Ok(rows.into_iter().collect())

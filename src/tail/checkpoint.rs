@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::Serial;
 use super::content::Stamp;
-use crate::alarm::FileState;
+use crate::alarm::{Alarm, FileState};
 
 /// A file is known by this many bytes at its start and this many before the point reached.
 /// An edit between the two that keeps the length goes unnoticed.
@@ -38,8 +39,28 @@ pub struct Checkpoint {
     pub history_until: u64,
     pub overlap_until: u64,
 
+    /// Set while the file has given just one alarm.
+    pub lone: Option<Lone>,
+    has_alarms: bool,
+
     head: Vec<u64>,
     tail: u64,
+}
+
+/// A one-alarm file, as it was named when that was read.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Lone {
+    serial: Serial,
+    /// A hash of the alarm and the series.
+    pub alarm: u64,
+    /// A sibling had the same alarm first.
+    pub is_repeat: bool,
+}
+
+impl Lone {
+    pub fn key(self) -> u64 {
+        self.alarm ^ self.serial.member
+    }
 }
 
 /// A running hash of a file's first bytes, taken at each line end and at the last byte.
@@ -67,6 +88,22 @@ impl Checkpoint {
     pub fn key_before_open_line(&self) -> Option<u64> {
         let before = self.head.iter().rev().nth(1).copied().unwrap_or(NO_LINES);
         (self.shown > 0 && self.offset < WINDOW as u64).then_some(before)
+    }
+
+    pub fn note_alarms(&mut self, alarms: &[Alarm], serial: Serial) {
+        let Some(Alarm { time, point }) = alarms.first() else { return };
+        let is_only = !std::mem::replace(&mut self.has_alarms, true) && alarms.len() == 1;
+        self.lone = is_only.then(|| {
+            let (words, seed) = ([&point.station_key, &point.text, &point.status], time.millis.cast_unsigned());
+            let alarm = words.iter().fold(serial.series ^ seed, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash));
+            Lone { serial, alarm, is_repeat: false }
+        });
+    }
+
+    /// Whether this is another one-alarm file of that file's series, which it does not continue however like it is.
+    pub fn is_of_sibling(&self, serial: Serial, stamp: Stamp) -> bool {
+        let is_renamed = (self.stamp.inode, self.stamp.modified_ns) == (stamp.inode, stamp.modified_ns);
+        self.lone.is_some_and(|lone| lone.serial.is_sibling_of(serial)) && stamp.size == self.stamp.size && !is_renamed
     }
 
     /// Where to read from, so as to check the fingerprint and go on in one read.

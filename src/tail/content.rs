@@ -12,6 +12,8 @@ use super::checkpoint::WINDOW;
 use crate::alarm;
 use crate::text::{EncodingGuess, table};
 
+const AT_REST_MS: i64 = 60_000;
+
 /// What `stat` says. A file whose stamp is unchanged need not be opened, but only its bytes say which file it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -19,6 +21,13 @@ pub struct Stamp {
     pub size: u64,
     pub modified_ns: i64,
     changed_ns: i64,
+}
+
+impl Stamp {
+    /// Whether it was last written so long ago that nothing in it is waited for.
+    pub fn is_at_rest(self) -> bool {
+        chrono::Utc::now().timestamp_millis() - self.modified_ns / 1_000_000 > AT_REST_MS
+    }
 }
 
 impl From<&Metadata> for Stamp {

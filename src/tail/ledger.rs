@@ -1,14 +1,14 @@
-//! Every checkpoint, the search for the one that a file continues, and what has yet to be saved.
+//! Every checkpoint, the search for those that a file may continue, and what has yet to be saved.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::{Checkpoint, NO_LINES, WINDOW, marks};
-use super::content::Content;
+use super::checkpoint::{Checkpoint, Lone, NO_LINES};
+use super::{Batch, Piece};
 
 /// How many checkpoints a source keeps of files that are gone, in case they come back.
 const REMEMBERED: usize = 10_000;
@@ -27,38 +27,59 @@ enum Saved<C> {
     Source(Beginning),
 }
 
+/// One for all sources, since a file may be in two of them. Nobody touches a file while holding it.
+#[derive(Clone)]
+pub struct SharedLedger(Arc<Mutex<Ledger>>);
+
+impl SharedLedger {
+    pub fn new(ledger: Ledger) -> Self {
+        Self(Arc::new(Mutex::new(ledger)))
+    }
+
+    pub fn held(&self) -> MutexGuard<'_, Ledger> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 #[derive(Default)]
 pub struct Ledger {
-    files: FxHashMap<u64, Box<Checkpoint>>,
+    files: FxHashMap<u64, Arc<Checkpoint>>,
     sources: FxHashMap<u64, Beginning>,
-    /// Each checkpoint's key, with its id.
+    /// Each checkpoint's key, with its id. A spool's repeats are left out, as there may be any number with one key.
     by_key: BTreeSet<(u64, u64)>,
     /// Only the latest for each, or a spool whose files share a header and lack a line end would be searched whole.
     by_open_line: FxHashMap<u64, u64>,
     by_inode: FxHashMap<u64, u64>,
-    unsaved: FxHashSet<u64>,
+    /// The one-alarm files, by [`Lone::key`], and how many of them have each [`Lone::alarm`].
+    by_lone: FxHashMap<u64, u64>,
+    alike: FxHashMap<u64, usize>,
     last_id: u64,
+    unsaved: FxHashSet<u64>,
+    /// The lines that the unsaved checkpoints have passed.
+    pieces: Vec<Piece>,
 }
 
 impl Ledger {
-    pub fn load(saved: impl IntoIterator<Item = (u64, Vec<u8>)>) -> Result<Self> {
+    pub fn load(saved: impl IntoIterator<Item = Result<(u64, Vec<u8>)>>) -> Result<Self> {
         let mut ledger = Self::default();
-        for (id, bytes) in saved {
-            match postcard::from_bytes(&bytes).context("a followed file's checkpoint is damaged")? {
+        for row in saved {
+            let (id, bytes) = row?;
+            let damaged = "a followed file's checkpoint is damaged; run `gridtail rebuild`";
+            match postcard::from_bytes(&bytes).context(damaged)? {
                 Saved::File(checkpoint) => ledger.put(id, checkpoint),
                 Saved::Source(beginning) => ledger.set_beginning(id, beginning),
             }
+            ledger.unsaved.clear();
         }
-        ledger.unsaved = FxHashSet::default();
         Ok(ledger)
     }
 
-    pub fn get(&self, id: u64) -> Option<&Checkpoint> {
-        self.files.get(&id).map(Box::as_ref)
+    pub fn get(&self, id: u64) -> Option<Arc<Checkpoint>> {
+        self.files.get(&id).cloned()
     }
 
     /// Only a hint: inodes are reused, and change on shares.
-    pub fn last_at(&self, inode: u64) -> Option<(u64, &Checkpoint)> {
+    pub fn last_at(&self, inode: u64) -> Option<(u64, Arc<Checkpoint>)> {
         self.by_inode.get(&inode).and_then(|&id| Some((id, self.get(id)?)))
     }
 
@@ -69,22 +90,54 @@ impl Ledger {
         self.last_id
     }
 
-    pub fn put(&mut self, id: u64, checkpoint: Checkpoint) {
+    /// Moves a checkpoint on past the piece's lines. The two are saved together.
+    pub fn advance(&mut self, mut checkpoint: Checkpoint, mut piece: Piece) {
+        if let Some(lone) = checkpoint.lone.as_mut().filter(|_| !piece.alarms.is_empty()) {
+            match self.by_lone.get(&lone.key()) {
+                // The same file, written afresh or on a share that was mounted again.
+                Some(&earlier) => {
+                    lone.is_repeat = self.get(earlier).and_then(|old| old.lone).is_some_and(|old| old.is_repeat);
+                    self.remove(earlier);
+                }
+                None => {
+                    piece.repeats = self.alike.get(&lone.alarm).copied().unwrap_or_default();
+                    lone.is_repeat = piece.repeats > 0;
+                }
+            }
+        }
+        self.put(piece.file, checkpoint);
+        self.pieces.extend((!piece.is_empty()).then_some(piece));
+    }
+
+    fn put(&mut self, id: u64, checkpoint: Checkpoint) {
         self.last_id = self.last_id.max(id);
         self.remove(id);
-        self.by_key.insert((checkpoint.key(), id));
+        if let Some(lone) = checkpoint.lone {
+            self.by_lone.insert(lone.key(), id);
+            *self.alike.entry(lone.alarm).or_default() += 1;
+        }
+        if !checkpoint.lone.is_some_and(|lone| lone.is_repeat) {
+            self.by_key.insert((checkpoint.key(), id));
+        }
         self.by_open_line.extend(checkpoint.key_before_open_line().map(|key| (key, id)));
         self.by_inode.insert(checkpoint.stamp.inode, id);
-        self.files.insert(id, Box::new(checkpoint));
+        self.files.insert(id, Arc::new(checkpoint));
     }
 
     fn remove(&mut self, id: u64) {
         self.unsaved.insert(id);
         let Some(old) = self.files.remove(&id) else { return };
         self.by_key.remove(&(old.key(), id));
-        for (index, key) in
-            [(&mut self.by_inode, Some(old.stamp.inode)), (&mut self.by_open_line, old.key_before_open_line())]
+        if let Some(Lone { alarm, .. }) = old.lone
+            && let Some(count @ 2..) = self.alike.remove(&alarm)
         {
+            self.alike.insert(alarm, count - 1);
+        }
+        for (index, key) in [
+            (&mut self.by_inode, Some(old.stamp.inode)),
+            (&mut self.by_open_line, old.key_before_open_line()),
+            (&mut self.by_lone, old.lone.map(Lone::key)),
+        ] {
             if let Some(key) = key.filter(|key| index.get(key) == Some(&id)) {
                 index.remove(&key);
             }
@@ -95,28 +148,21 @@ impl Ledger {
         self.by_key.range((key, 0)..=(key, u64::MAX)).map(|&(_, id)| id)
     }
 
-    /// Of the checkpoints whose bytes this file begins with, the one that has come furthest.
-    pub fn continued(&self, content: &mut Content, head: &[u8], hint: Option<u64>) -> io::Result<Option<u64>> {
-        let with_mark = |mark| self.with_key(mark).chain(self.by_open_line.get(&mark).copied());
-        let ids = marks(head).into_iter().chain([NO_LINES]).flat_map(with_mark).chain(hint);
+    /// The checkpoints that a file with those marks may continue. The one that has come furthest is last.
+    pub fn likely(&self, marks: &[u64], hint: Option<u64>) -> Vec<(u64, Arc<Checkpoint>)> {
+        let with_mark = |&mark| self.with_key(mark).chain(self.by_open_line.get(&mark).copied());
+        let ids = marks.iter().chain(&[NO_LINES]).flat_map(with_mark).chain(hint);
         let mut likely: Vec<_> = ids.filter_map(|id| Some((id, self.get(id)?))).collect();
-        // In rising order, as gzip only reads forwards.
-        likely.sort_by_key(|&(id, checkpoint)| (checkpoint.end(), Some(id) == hint, id));
+        // Between equals every source chooses alike, so that only one of them reads on.
+        likely.sort_by_key(|(id, checkpoint)| (checkpoint.end(), *id));
         likely.dedup_by_key(|(id, _)| *id);
-        let mut furthest = None;
-        for (id, checkpoint) in likely.into_iter().filter(|(_, checkpoint)| checkpoint.matches_head(head)) {
-            let (start, end) = (checkpoint.window_start(), checkpoint.end());
-            if end <= WINDOW as u64 || checkpoint.matches_tail(start, &content.read(start, (end - start) as usize)?) {
-                furthest = Some(id);
-            }
-        }
-        Ok(furthest)
+        likely
     }
 
     /// How far any other file with the same start has been read.
     pub fn twins_reach(&self, id: u64, checkpoint: &Checkpoint) -> u64 {
         let twins = self.with_key(checkpoint.key()).filter(|&other| other != id);
-        twins.filter_map(|other| self.get(other)).map(Checkpoint::end).max().unwrap_or_default()
+        twins.filter_map(|other| self.files.get(&other)).map(|twin| twin.end()).max().unwrap_or_default()
     }
 
     pub fn beginning(&self, source: u64) -> Option<Beginning> {
@@ -140,14 +186,16 @@ impl Ledger {
         gone.into_iter().rev().skip(REMEMBERED).for_each(|(_, id)| self.remove(id));
     }
 
-    /// What changed since the last call. `None` is a deletion.
-    pub fn take_unsaved(&mut self) -> Vec<(u64, Option<Vec<u8>>)> {
-        let encode = |id| {
-            let saved = self.get(id).map(Saved::File).or(self.beginning(id).map(Saved::Source));
-            (id, saved.map(|saved| postcard::to_stdvec(&saved).expect("a checkpoint is plain data")))
-        };
-        let changes = self.unsaved.iter().copied().map(encode).collect();
-        self.unsaved.clear();
-        changes
+    /// What changed since the last call.
+    pub fn take_unsaved(&mut self) -> Batch {
+        let encode = |saved: Saved<&Checkpoint>| postcard::to_stdvec(&saved).expect("a checkpoint is plain data");
+        let mut batch = Batch { pieces: std::mem::take(&mut self.pieces), ..Batch::default() };
+        for id in std::mem::take(&mut self.unsaved) {
+            match self.beginning(id) {
+                Some(beginning) => batch.beginnings.push((id, encode(Saved::Source(beginning)))),
+                None => batch.checkpoints.push((id, self.files.get(&id).map(|file| encode(Saved::File(file))))),
+            }
+        }
+        batch
     }
 }

@@ -12,32 +12,37 @@ mod ledger;
 mod reading;
 mod scope;
 mod script;
+mod serial;
 mod source;
 #[cfg(test)]
 mod tests;
 mod watch;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Instant;
-
-use anyhow::Result;
+use std::path::PathBuf;
 
 pub use follower::Follower;
+pub use serial::Serial;
 pub use source::{Source, SourceState, SourceStatus};
 
-use crate::alarm::{Alarm, Lexicon, Unread};
-use feed::Feed;
-use ledger::Ledger;
+use crate::alarm::{Alarm, Unread};
 
-/// Batches must be stored in order, each with its pieces and checkpoints in one commit.
+/// Batches must be stored in order, each in one commit. [`Follower::start`] takes the checkpoints and beginnings back.
 #[derive(Debug, Default)]
 pub struct Batch {
     pub pieces: Vec<Piece>,
-    /// To put, or with `None` to delete. [`Tail::new`] takes them back.
+    /// To put, or with `None` to delete. If they are lost, the files are read again, and their lines overlap.
     pub checkpoints: Vec<(u64, Option<Vec<u8>>)>,
-    /// Every source, as of this batch.
+    /// What each source held when it was first followed, which nothing can tell afterwards.
+    pub beginnings: Vec<(u64, Vec<u8>)>,
+    /// Every source that has been looked at, as of this batch.
     pub sources: Vec<SourceStatus>,
+}
+
+impl Batch {
+    /// Whether it has nothing to store.
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty() && self.checkpoints.is_empty() && self.beginnings.is_empty()
+    }
 }
 
 /// Lines that follow one another in one file.
@@ -52,50 +57,14 @@ pub struct Piece {
     pub live: bool,
     /// The lines were in the file when we met it, so an import or an overlapping file may have stored them already.
     pub overlaps: bool,
+    /// For a spool's one-alarm file, how many of its siblings had the same alarm before it.
+    pub repeats: usize,
     /// A last line that was given out with no line end, and then grew into the first of these.
     pub replaces: Option<Alarm>,
 }
 
-pub struct Tail {
-    lexicon: Arc<Lexicon>,
-    left_out: Option<PathBuf>,
-    ledger: Ledger,
-    feeds: Vec<Feed>,
-    reported: Vec<SourceStatus>,
-}
-
-impl Tail {
-    pub fn new(lexicon: Arc<Lexicon>, saved: impl IntoIterator<Item = (u64, Vec<u8>)>) -> Result<Self> {
-        Ok(Self { lexicon, left_out: None, ledger: Ledger::load(saved)?, feeds: Vec::new(), reported: Vec::new() })
-    }
-
-    /// Keeps the data folder out of any followed folder that holds it, or we would read what we write.
-    pub fn leaving_out(self, folder: PathBuf) -> Self {
-        Self { left_out: Some(folder), ..self }
-    }
-
-    fn adopt(&mut self, feed: Feed) {
-        if !self.feeds.iter().any(|known| known.is_same(&feed)) {
-            self.feeds.push(feed);
-        }
-    }
-
-    fn is_busy(&self) -> bool {
-        self.feeds.iter().any(Feed::is_busy)
-    }
-
-    /// Gives each source a turn, so that one with a long backlog does not hold up the others.
-    fn poll(&mut self, now: Instant, watch: &mut impl FnMut(&Path)) -> Option<Batch> {
-        let mut pieces = Vec::new();
-        for feed in &mut self.feeds {
-            feed.turn(now, &mut self.ledger, watch, &mut pieces);
-        }
-        let checkpoints = self.ledger.take_unsaved();
-        let sources: Vec<_> = self.feeds.iter().map(|feed| feed.status(now)).collect();
-        if pieces.is_empty() && checkpoints.is_empty() && sources == self.reported {
-            return None;
-        }
-        self.reported.clone_from(&sources);
-        Some(Batch { pieces, checkpoints, sources })
+impl Piece {
+    fn is_empty(&self) -> bool {
+        self.alarms.is_empty() && self.unread.is_empty() && self.replaces.is_none()
     }
 }

@@ -24,6 +24,7 @@ pub enum Member {
     Neighbour,
 }
 
+#[derive(Default)]
 pub struct Scope {
     /// The folder to list and watch.
     root: PathBuf,
@@ -35,8 +36,8 @@ pub struct Scope {
 
 impl Scope {
     /// What an absolute path means just now: one that is missing may turn out to be a file or a folder.
-    pub fn of(path: &Path, left_out: Option<&Path>) -> Self {
-        let left_out = left_out.and_then(identity);
+    pub fn of(path: &Path, left_out: &Path) -> Self {
+        let left_out = identity(left_out);
         if path.is_dir() {
             return Self { root: path.to_owned(), pattern: None, depth: usize::MAX, left_out };
         }
@@ -104,7 +105,7 @@ mod tests {
     #[test]
     fn rotated_names_are_told_from_other_logs() {
         for source in ["/absent/a.log", "/absent/?.log"] {
-            let scope = Scope::of(Path::new(source), None);
+            let scope = Scope::of(Path::new(source), Path::new("/absent/data"));
             let member = |name: &str| scope.member(&Path::new("/absent").join(name));
             assert_eq!(member("a.log"), Some(Member::Named));
             for name in ["a.log.1", "a.log.2.gz", "a.log.gz", "a.log-20240305", "a.1.log", "a-2024-03-05.log.gz"] {

@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, bounded};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustc_hash::FxHashMap;
 
-pub const QUEUE: usize = 16 * 1024;
+pub const QUEUE: usize = 4096;
 
 pub struct Watch {
     pub changed: Receiver<PathBuf>,

@@ -11,6 +11,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_gridtail");
+/// Hidden, so that a followed folder leaves it out.
+const SPAWNED_LOG: &str = ".stderr";
 
 /// A working folder with its own data folder and config file, in English and at UTC+8.
 pub struct Site {
@@ -97,7 +99,21 @@ impl Site {
     }
 
     pub fn spawn(&self, args: &[&str]) -> Running {
-        Running(self.command(args).stdout(Stdio::null()).spawn().unwrap())
+        let log = OpenOptions::new().create(true).append(true).open(self.path(SPAWNED_LOG)).unwrap();
+        Running(self.command(args).stdout(Stdio::null()).stderr(log).spawn().unwrap())
+    }
+
+    /// What the spawned processes have written to standard error.
+    pub fn spawned_log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(SPAWNED_LOG)).unwrap_or_default()).into_owned()
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprint!("{}", self.spawned_log());
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! The Still out board, Health, reports and the hook, through a running service.
 
 use gridtail::alarm::{Role, Zone};
-use gridtail::assets::Assets;
-use gridtail::config::Config;
+use gridtail::engine::Client;
 use gridtail::engine::api::{Flag, Handle, Health, Outstanding, Reply, Request, Trouble};
-use gridtail::engine::{Client, Setup};
 use gridtail::event::EventType;
 use gridtail::tail::SourceState;
 
+use crate::engine::{serve, setup};
 use crate::support::{Running, Site, wait_for};
 
 /// Lines of one morning, each given as its time, text and status.
@@ -49,11 +48,8 @@ impl Room {
     }
 
     fn open(site: Site) -> Self {
-        let service = site.spawn(&["serve", "a.log"]);
-        wait_for("the service", || site.json(&["status"])[0]["pid"] == service.id());
-        let setup =
-            Setup { data_dir: site.data_dir(), config: Config::default(), assets: Assets::default(), operator: None };
-        let room = Self { client: Client::connect(setup).unwrap(), service, site };
+        let service = serve(&site, &["a.log"]);
+        let room = Self { client: Client::connect(setup(&site)).unwrap(), service, site };
         wait_for("the source", || room.health().sources.iter().any(|source| source.state == SourceState::Following));
         room.write("");
         room
@@ -211,6 +207,7 @@ fn reports_hold_the_faults_and_keep_notes_as_text() {
             && fault.contains(note),
         "{fault}"
     );
+    assert!(fault.contains("\n- [ ] 1."), "{fault}");
     assert!(!(handover + &fault).contains("report."), "a phrase is missing");
     assert!(room.site.fail(&["report", "abc"]).contains("no event"));
 }

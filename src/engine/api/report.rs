@@ -52,6 +52,12 @@ fn literal(text: &str) -> String {
     escaped
 }
 
+/// A plan's step keeps its box, as in a task list.
+fn item(text: &str) -> String {
+    let (tick, rest) = text.split_at(if text.starts_with("[ ] ") || text.starts_with("[x] ") { 4 } else { 0 });
+    format!("- {tick}{}", literal(rest))
+}
+
 impl Report {
     pub fn markdown(&self) -> String {
         let table_row = |cells: &[String]| {
@@ -61,7 +67,7 @@ impl Report {
         for Section { heading, columns, rows } in &self.sections {
             lines.push(format!("\n## {}\n", literal(heading)));
             if columns.is_empty() {
-                lines.extend(rows.iter().map(|row| format!("- {}", literal(&row.join(" ")))));
+                lines.extend(rows.iter().map(|row| item(&row.join(" "))));
             } else {
                 lines.extend([table_row(columns), format!("|{}", " --- |".repeat(columns.len()))]);
                 lines.extend(rows.iter().map(|row| table_row(row)));

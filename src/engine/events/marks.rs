@@ -128,9 +128,14 @@ impl Engine {
         let machine = row.verdict.clone();
         for Standing { stamp, mark, note, keys, .. } in marks {
             row.handling.trail.push(Note { stamp: stamp.clone(), deed: mark.deed.clone(), text: note.clone() });
+            let is_unseen = |alarm: &Alarm| alarm.signal().is_trigger() && !keys.contains(&line_key(alarm));
+            let has_tripped_again = || {
+                machine.kind != mark.was
+                    && event.alarms.iter().any(|alarm| alarm.signal().is_opening() && is_unseen(alarm))
+            };
             match &mark.deed {
-                // Having seen an opening is not having seen the fault that it turned out to be.
-                Deed::Acknowledged if mark.alerted || !machine.alerts => {
+                // Having seen an opening, or a reclose, is not having seen the fault that it turned out to be.
+                Deed::Acknowledged if !machine.alerts || mark.alerted && !has_tripped_again() => {
                     _ = row.handling.acknowledged.get_or_insert(stamp.clone())
                 }
                 Deed::Verified(kind) | Deed::Corrected(kind) => {
@@ -138,7 +143,6 @@ impl Engine {
                     let (was, model) = (mark.was.clone(), mark.model.clone());
                     row.handling.labels.push(Label { stamp: stamp.clone(), kind: kind.clone(), was, model });
                     // A label given before all the evidence was in stands, but hides no trip and goes to review.
-                    let is_unseen = |alarm: &Alarm| alarm.signal().is_trigger() && !keys.contains(&line_key(alarm));
                     let has_grown = event.alarms.iter().any(is_unseen);
                     let may_be_trip = *kind == EventType::Unknown || (has_grown && !mark.showed_trip);
                     row.verdict.alerts = kind.is_fault() || (may_be_trip && event.shows_trip());

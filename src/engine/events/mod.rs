@@ -31,8 +31,12 @@ const ROWS: Table<EventRow> = Table::new("event");
 const BODIES: Table<Body> = Table::new("event-body");
 /// The time of its first trigger, by station, the time of its last, and id.
 const TRIGGERS: Table<i64> = Table::new("event-triggers");
-/// By id.
-const PLACES: Table<Place> = Table::new("event-place");
+/// Its time, by id.
+const PLACES: Table<i64> = Table::new("event-place");
+/// The successor of each id that regrouping replaced.
+const ALIASES: Table<EventId> = Table::kept("event-alias");
+/// The station and time of each event that happened while its log was followed.
+const LIVE: Table<()> = Table::kept("event-live");
 /// The keys of the rows that nobody has acknowledged.
 const NEW: Table<()> = Table::new("event-new");
 const COUNTS: Table<Counts> = Table::new("event-counts");
@@ -54,12 +58,6 @@ struct Body {
     /// Of its lines.
     fingerprint: u64,
     packed_lines: Vec<u8>,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Place {
-    At(i64),
-    Replaced(EventId),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -93,11 +91,15 @@ fn body_key(row: &EventRow) -> Key {
     Key::new().text(&row.station_key).time(row.time.millis).number(row.id.0)
 }
 
+/// The times of its first trigger and its last.
+fn triggers(event: &Event) -> (i64, i64) {
+    let times = event.alarms.iter().filter(|alarm| alarm.signal().is_trigger()).map(|alarm| alarm.time.millis);
+    times.fold((event.time.millis, event.time.millis), |(first, last), time| (first.min(time), last.max(time)))
+}
+
 impl Body {
     fn new(event: &Event, verdict: Verdict, fingerprint: u64) -> Result<Self> {
-        let (id, millis) = (event.id, event.time.millis);
-        let times = event.alarms.iter().filter(|alarm| alarm.signal().is_trigger()).map(|alarm| alarm.time.millis);
-        let triggers = times.fold((millis, millis), |(first, last), time| (first.min(time), last.max(time)));
+        let (id, millis, triggers) = (event.id, event.time.millis, triggers(event));
         let lines: Vec<(Time, Words)> =
             event.alarms.iter().map(|alarm| (alarm.time, Words::of(&alarm.point))).collect();
         let packed_lines = pack(&lines)?;
@@ -149,16 +151,17 @@ impl Engine {
             if let Some((row, _)) = after {
                 counts.add(row, 1);
                 batch.put(&ROWS, row_key(row.time.millis, row.id), row)?;
-                batch.put(&PLACES, Key::new().number(row.id.0), &Place::At(row.time.millis))?;
+                batch.put(&PLACES, Key::new().number(row.id.0), &row.time.millis)?;
+                if row.live && before.as_ref().is_none_or(|old| !old.live || old.time != row.time) {
+                    batch.put(&LIVE, Key::new().text(&row.station_key).time(row.time.millis), &())?;
+                }
                 if row.is_new() {
                     batch.put(&NEW, row_key(row.time.millis, row.id), &())?;
                 }
             } else if let Some(EventRow { id, .. }) = before {
                 let successor = replaced.iter().find(|(old, _)| old == id).map(|&(_, new)| new);
-                match successor {
-                    Some(new) => batch.put(&PLACES, Key::new().number(id.0), &Place::Replaced(new))?,
-                    None => batch.remove(&PLACES, Key::new().number(id.0)),
-                }
+                batch.remove(&PLACES, Key::new().number(id.0));
+                successor.iter().try_for_each(|new| batch.put(&ALIASES, Key::new().number(id.0), new))?;
                 removed.push((*id, successor));
             }
         }

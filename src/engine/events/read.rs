@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
-use super::{BODIES, Body, COUNTS, Counts, NEW, PLACES, Place, ROWS, body_key, row_key};
+use super::{ALIASES, BODIES, Body, COUNTS, Counts, NEW, PLACES, ROWS, body_key, row_key};
 use crate::alarm::Alarm;
 use crate::engine::Engine;
 use crate::engine::api::{AlarmRow, EventDetail, EventRow, ExpectedSignal, Query};
@@ -63,11 +63,11 @@ impl Engine {
     /// An id that regrouping replaced gives the event that took its place.
     pub fn event_row(&self, mut id: EventId) -> Result<Option<EventRow>> {
         for _ in 0..LONGEST_ALIAS_CHAIN {
-            match self.store.get(&PLACES, Key::new().number(id.0))? {
-                Some(Place::At(millis)) => return self.store.get(&ROWS, row_key(millis, id)),
-                Some(Place::Replaced(by)) => id = by,
-                None => break,
+            if let Some(millis) = self.store.get(&PLACES, Key::new().number(id.0))? {
+                return self.store.get(&ROWS, row_key(millis, id));
             }
+            let Some(successor) = self.store.get(&ALIASES, Key::new().number(id.0))? else { break };
+            id = successor;
         }
         Ok(None)
     }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::marks::{attach, nearest, widen};
-use super::{BODIES, Body, Change, LONGEST_EVENT_MS, ROWS, TRIGGERS, line_key, row_key};
+use super::{BODIES, Body, Change, LIVE, LONGEST_EVENT_MS, ROWS, TRIGGERS, line_key, row_key, triggers};
 use crate::alarm::{Alarm, Alarms};
 use crate::classify::Verdict;
 use crate::engine::api::{EventRow, Handling};
@@ -36,6 +36,12 @@ pub enum Cause<'a> {
 fn fingerprint(event: &Event) -> u64 {
     let keys = event.alarms.iter().map(line_key);
     keys.fold(0, |seed, (time, words)| xxh3_64_with_seed(&(time.cast_unsigned() ^ words).to_le_bytes(), seed))
+}
+
+/// Whether an index before this one had it as live. By time, since a new lexicon or window may give it another id.
+fn was_live(event: &Event, batch: &Batch) -> Result<bool> {
+    let (at, (first, last)) = (|millis| Key::new().text(&event.station_key).time(millis), triggers(event));
+    Ok(!batch.range(&LIVE, at(first), at(last.saturating_add(1)))?.is_empty())
 }
 
 fn new_row(event: &Event, pattern: u64, verdict: Verdict) -> EventRow {
@@ -152,7 +158,10 @@ impl Engine {
                     (true, before.as_ref().is_none_or(|row| row.provisional) && !self.is_settled_by(&event, arrived))
                 }
                 (_, Some(before)) => (before.live, before.provisional),
-                (_, None) => heirs.get(&event.id).map_or((false, false), |&provisional| (true, provisional)),
+                (_, None) => match heirs.get(&event.id) {
+                    Some(&provisional) => (true, provisional),
+                    None => (was_live(&event, batch)?, false),
+                },
             };
             self.show_marks(attached.get(&event.id).map_or(&[], Vec::as_slice), &event, &mut row)?;
             if has_changed || before.as_ref() != Some(&row) {

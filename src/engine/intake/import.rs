@@ -14,6 +14,7 @@ use crate::alarm::{Alarms, Parser, Purpose, Unread};
 use crate::engine::api::{Imported, Reading, UnreadRow, Update};
 use crate::engine::{Call, Engine, Meter, Progress};
 use crate::store::{BLOCK_LINES, Draft};
+use crate::tail::Serial;
 use crate::text::EncodingGuess;
 
 /// Storing a chunk holds the writer's lock, so chunks are small while live alarms may be waiting for it.
@@ -44,6 +45,8 @@ struct Gather<'a> {
     counted: u64,
     unread: Vec<UnreadRow>,
     most_lines: usize,
+    /// The last file, if it had one alarm, and what it counts as.
+    spool: Option<(String, u64)>,
 }
 
 impl Gather<'_> {
@@ -63,7 +66,9 @@ impl Gather<'_> {
                 self.imported.unparsed += 1;
                 self.unread.push(line);
             }
-            let is_full = parser.has_gathered(self.most_lines) || self.unread.len() >= MOST_UNREAD_AT_ONCE;
+            // Not after a file's first alarm, which may be its only one.
+            let has_gathered = parser.has_gathered(self.most_lines) && parser.count() > before + 1;
+            let is_full = has_gathered || self.unread.len() >= MOST_UNREAD_AT_ONCE;
             if is_full { self.hand_over(parser) } else { Ok(()) }
         })?;
         refusal.map_or(Ok(()), |why| Err(anyhow!(why)))
@@ -72,6 +77,20 @@ impl Gather<'_> {
     fn end_run(&mut self, parser: &Parser) {
         let lines = (parser.count() - std::mem::replace(&mut self.counted, parser.count())) as usize;
         self.runs.extend((lines > 0).then_some(Run { file: self.imported.files, lines, overlaps: true }));
+    }
+
+    /// A spool's one-alarm files count as one file, so their repeats are kept. Their names rise, unless one comes twice.
+    fn end_file(&mut self, name: &str, before: u64, parser: &Parser) {
+        self.end_run(parser);
+        let earlier = self.spool.take().filter(|(last, _)| {
+            last.as_str() < name && Serial::of(last.as_ref()).is_sibling_of(Serial::of(name.as_ref()))
+        });
+        if let Some(run) =
+            self.runs.last_mut().filter(|run| self.counted - before == 1 && run.file == self.imported.files)
+        {
+            run.file = earlier.map_or(run.file, |(_, file)| file);
+            self.spool = Some((name.to_owned(), run.file));
+        }
     }
 
     fn hand_over(&mut self, parser: &mut Parser) -> Result<()> {
@@ -131,9 +150,10 @@ impl Engine {
                         Ok(())
                     })
                 });
-                let (imported, runs, counted, unread) = Default::default();
+                let (imported, runs, counted, unread, spool) = Default::default();
                 let (overlapping, most_lines) = (&overlapping, chunk_lines(self));
-                let gather = Gather { engine: self, full, overlapping, imported, runs, counted, unread, most_lines };
+                let gather =
+                    Gather { engine: self, full, overlapping, imported, runs, counted, unread, most_lines, spool };
                 let imported = self.read_files(job, reading, gather);
                 storing.join().unwrap_or_else(|_| Err(anyhow!("storing stopped on an internal error"))).and(imported)
             })?;
@@ -157,14 +177,17 @@ impl Engine {
                 guess = EncodingGuess::default();
             }
             gather.imported.files += 1;
+            let before = gather.counted;
             let file = Metered { file, meter: &mut job.meter, done: &mut done, total };
             let read = gather.read(&name, |after_line| parser.read(file, encoding, &mut guess, after_line).map(drop));
-            gather.end_run(&parser);
+            gather.end_file(&name, before, &parser);
             job.report("", done, total)?;
             if let Err(error) = read {
                 // If it is storing that failed, so does this.
                 gather.hand_over(&mut parser)?;
                 gather.imported.refused.push(format!("{name}: {error:#}"));
+            } else if parser.has_gathered(gather.most_lines) {
+                gather.hand_over(&mut parser)?;
             }
         }
         gather.hand_over(&mut parser)?;

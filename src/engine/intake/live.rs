@@ -1,128 +1,35 @@
-//! Follows the sources. Each batch of lines commits with its checkpoints and its events.
+//! Stores what the sources give. Each batch of lines commits with its checkpoints and its events.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
+use anyhow::Result;
 
-use anyhow::{Result, ensure};
-use crossbeam_channel::{Sender, bounded};
-use rustc_hash::FxHashMap;
-
-use super::overlap::{Claims, Run, find_new};
+use super::known::{forget_file, new_lines};
 use super::unread::{keep_unread, unread_row};
-use crate::alarm::{Alarm, Alarms, Lexicon};
+use crate::alarm::{Alarm, Alarms};
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch, line_key};
-use crate::engine::link::Answer;
-use crate::engine::{Engine, areas, now_ms, paging, upkeep};
-use crate::store::{Batch, Held, Key, Scope, Table, Words, spans_of};
-use crate::tail::{self, Follower, Source, SourceStatus, Tail};
+use crate::engine::{Engine, areas, now_ms};
+use crate::store::{Batch, Held, Key, Scope, Table, spans_of};
+use crate::tail;
 
 const SEAL_LINES: usize = 16 * 1024;
 /// Nobody can read more of a flood than this at a time.
 const MOST_ANNOUNCED: usize = 200;
-const RETRY: Duration = Duration::from_millis(500);
 /// A fault this recent is news even if it was in the log before gridtail first looked.
 const RECENT_MS: i64 = 600_000;
-const CLAIMING_FILES: usize = 32;
-const CLAIMS_EACH: usize = 64;
 
 const CHECKPOINTS: Table<Vec<u8>> = Table::new("checkpoint");
-/// Of the files lately caught up with, latest last.
-const CLAIMS: Table<Vec<(u64, Claims)>> = Table::new("claims");
-
-#[derive(Default)]
-pub struct Following {
-    /// Dropping the sender stops the clock's threads.
-    running: Mutex<Option<(Follower, Sender<()>)>>,
-    /// Those that clients asked for, beyond the config file's.
-    paths: Mutex<Vec<PathBuf>>,
-    sources: Mutex<Vec<SourceStatus>>,
-}
-
-impl Following {
-    pub fn is_on(&self) -> bool {
-        self.running.held().is_some()
-    }
-
-    pub fn paths(&self) -> Vec<PathBuf> {
-        self.paths.held().clone()
-    }
-
-    pub fn stop(&self) {
-        self.running.held().take();
-    }
-}
-
-/// A batch is never dropped: while it cannot be stored, following waits, and the trouble shows.
-fn deliver(engine: &Weak<Engine>, mut batch: tail::Batch, read_with: &Arc<Lexicon>) -> bool {
-    let mut has_failed = false;
-    while let Some(engine) = engine.upgrade().filter(|engine| engine.following.is_on() && !engine.is_broken()) {
-        let error = engine.bring_up_to_date(&mut batch, read_with).and_then(|()| engine.receive(&batch)).err();
-        if has_failed || error.is_some() {
-            engine.set_trouble(error.as_ref());
-        }
-        if error.is_none() {
-            engine.following.sources.held().clone_from(&batch.sources);
-            return true;
-        }
-        has_failed = true;
-        drop(engine);
-        std::thread::sleep(RETRY);
-    }
-    false
-}
+/// Without them, a fault that was logged while the index was being rebuilt would pass for history.
+const BEGINNINGS: Table<Vec<u8>> = Table::kept("beginning");
 
 impl Engine {
-    pub(in crate::engine) fn follow(self: &Arc<Self>, paths: &[PathBuf]) -> Result<()> {
-        let mut running = self.following.running.held();
-        ensure!(!self.jobs.is_stopping(), "the engine is stopping");
-        let (follower, _) = match &mut *running {
-            Some(running) => running,
-            none => {
-                let saved = self
-                    .store
-                    .scan(&CHECKPOINTS, [])
-                    .map(|row| row.map(|(key, bytes)| (Key::last_number(&key), bytes)));
-                let (engine, (stop, stopped)) = (Arc::downgrade(self), bounded(0));
-                let lexicon = self.lexicon()?;
-                let tail = Tail::new(lexicon.clone(), saved.collect::<Result<Vec<_>>>()?)?
-                    .leaving_out(self.folder().to_owned());
-                let follower = tail.spawn(move |batch| deliver(&engine, batch, &lexicon))?;
-                self.config.sources.iter().try_for_each(|source| follower.add(source.clone()))?;
-                upkeep::start(self, stopped)?;
-                paging::start(self)?;
-                none.insert((follower, stop))
-            }
-        };
-        let mut known = self.following.paths.held();
-        for path in paths {
-            if !known.contains(path) {
-                follower.add(Source { path: path.clone(), ..self.config.source_for(path) })?;
-                known.push(path.clone());
-            }
-        }
-        self.subscribers.send(&Answer::Following(known.clone()));
-        Ok(())
+    pub(super) fn reading_positions(&self) -> impl Iterator<Item = Result<(u64, Vec<u8>)>> {
+        let rows = self.store.scan(&CHECKPOINTS, []).chain(self.store.scan(&BEGINNINGS, []));
+        rows.map(|row| row.map(|(key, bytes)| (Key::last_number(&key), bytes)))
     }
 
-    /// The state of each followed source.
-    pub fn sources(&self) -> Vec<SourceStatus> {
-        self.following.sources.held().clone()
-    }
-
-    /// The follower keeps the lexicon that it began with, and an operator may have taught a wording since.
-    fn bring_up_to_date(&self, batch: &mut tail::Batch, read_with: &Arc<Lexicon>) -> Result<()> {
-        if !Arc::ptr_eq(read_with, &self.lexicon()?) {
-            for alarm in batch.pieces.iter_mut().flat_map(|piece| &mut piece.alarms) {
-                alarm.point = self.point(&Words::of(&alarm.point))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn receive(&self, tail::Batch { pieces, checkpoints, .. }: &tail::Batch) -> Result<()> {
-        if pieces.is_empty() && checkpoints.is_empty() {
+    pub(super) fn receive(&self, read: &tail::Batch) -> Result<()> {
+        let tail::Batch { pieces, checkpoints, beginnings, .. } = read;
+        if read.is_empty() {
             return Ok(());
         }
         if self.store.lines().unsealed() >= SEAL_LINES {
@@ -130,12 +37,16 @@ impl Engine {
         }
         pieces.iter().filter_map(|piece| piece.replaces.as_ref()).try_for_each(|short| self.withdraw(short))?;
         self.write(|batch| {
-            for (key, checkpoint) in checkpoints {
+            for (id, checkpoint) in checkpoints {
                 match checkpoint {
-                    Some(bytes) => batch.put(&CHECKPOINTS, Key::new().number(*key), bytes)?,
-                    None => batch.remove(&CHECKPOINTS, Key::new().number(*key)),
+                    Some(bytes) => batch.put(&CHECKPOINTS, Key::new().number(*id), bytes)?,
+                    None => {
+                        batch.remove(&CHECKPOINTS, Key::new().number(*id));
+                        forget_file(*id, batch);
+                    }
                 }
             }
+            beginnings.iter().try_for_each(|(id, bytes)| batch.put(&BEGINNINGS, Key::new().number(*id), bytes))?;
             for piece in pieces {
                 let file = piece.path.to_string_lossy();
                 piece
@@ -213,29 +124,4 @@ impl Engine {
             )
         })
     }
-}
-
-/// Each piece's lines, less those that another file has given already.
-fn new_lines(pieces: &[tail::Piece], batch: &mut Batch) -> Result<Vec<Vec<Alarm>>> {
-    let mut lines: Vec<Vec<Alarm>> = pieces.iter().map(|piece| piece.alarms.clone()).collect();
-    if !pieces.iter().any(|piece| piece.overlaps) {
-        return Ok(lines);
-    }
-    let mut saved = batch.get(&CLAIMS, [])?.unwrap_or_default();
-    let mut claims: FxHashMap<u64, Claims> = saved.iter().cloned().collect();
-    let run = |piece: &tail::Piece| Run { file: piece.file, lines: piece.alarms.len(), overlaps: piece.overlaps };
-    let (runs, alarms) = (Vec::from_iter(pieces.iter().map(run)), lines.iter().flatten().cloned().collect());
-    let mut is_new = find_new(&batch.lines(), &alarms, &runs, &mut claims)?.into_iter();
-    lines.iter_mut().for_each(|lines| lines.retain(|_| is_new.next() == Some(true)));
-    // A spool's one-line files are read in one go, and would crowd out the files that are not.
-    for piece in pieces.iter().filter(|piece| piece.overlaps && piece.alarms.len() > 1) {
-        if let Some(mut claims) = claims.remove(&piece.file) {
-            claims.keep_latest(CLAIMS_EACH);
-            saved.retain(|(file, _)| *file != piece.file);
-            saved.push((piece.file, claims));
-        }
-    }
-    saved.drain(..saved.len().saturating_sub(CLAIMING_FILES));
-    batch.put(&CLAIMS, [], &saved)?;
-    Ok(lines)
 }

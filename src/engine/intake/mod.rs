@@ -1,7 +1,9 @@
 //! How lines come in: followed as they are written, or imported.
 
+mod following;
 mod history;
 mod import;
+mod known;
 mod live;
 mod overlap;
 mod unread;
@@ -9,7 +11,7 @@ mod unread;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-pub use live::Following;
+pub use following::Following;
 
 use super::Engine;
 use crate::alarm::Alarm;

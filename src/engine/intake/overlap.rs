@@ -153,3 +153,44 @@ fn stored_equals(stored: &View, alarms: &Alarms, doubtful: &[Doubtful]) -> Resul
     equals.sort_unstable();
     Ok(equals)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::ChaCha8Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::alarm::{Alarm, Lexicon, Time};
+    use crate::assets::Assets;
+    use crate::store::{Folder, Store};
+
+    #[test]
+    fn a_line_is_stored_as_often_as_the_file_that_has_it_most_however_the_files_are_cut() {
+        let (lexicon, folder) = (Lexicon::load(&Assets::default()).unwrap(), tempfile::tempdir().unwrap());
+        let store = Store::open(Folder::new(folder.path()).lock_alone().unwrap()).unwrap();
+        let points = ["城东变", "北郊变"].map(|station| std::sync::Arc::new(lexicon.point(station, "油温高", "动作")));
+        let alarm = |&(_, line): &(u64, usize)| Alarm {
+            time: Time { millis: line as i64 / 2, offset: 0 },
+            point: points[line % 2].clone(),
+        };
+        for seed in 0..40 {
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            // Each with its file. Half of the time the files take turns, as followed ones do.
+            let mut lines = Vec::from_iter((0..60).map(|_| (random.random_range(0..4), random.random_range(0..8))));
+            lines.sort_by_key(|&(file, _)| file * (seed % 2));
+            let (mut batch, mut claims, mut stored) = (store.batch(), FxHashMap::default(), [0; 8]);
+            for chunk in lines.chunks(random.random_range(5..40)) {
+                let run = |run: &[(u64, usize)]| Run { file: run[0].0, lines: run.len(), overlaps: true };
+                let runs: Vec<Run> = chunk.chunk_by(|a, b| a.0 == b.0).map(run).collect();
+                let is_new = find_new(&batch.lines(), &chunk.iter().map(alarm).collect(), &runs, &mut claims).unwrap();
+                let new: Vec<_> =
+                    chunk.iter().zip(is_new).filter(|(_, is_new)| *is_new).map(|(line, _)| line).collect();
+                new.iter().for_each(|(_, line)| stored[*line] += 1);
+                store.add_lines(&mut batch, &Vec::from_iter(new.into_iter().map(alarm))).unwrap();
+            }
+            let in_file = |file, line| lines.iter().filter(|&&other| other == (file, line)).count();
+            let most = std::array::from_fn(|line| (0..4).map(|file| in_file(file, line)).max().unwrap());
+            assert_eq!(stored, most, "seed {seed}");
+        }
+    }
+}

@@ -11,9 +11,9 @@ use crate::store::{Batch, Key, Table};
 const MOST_LISTED: usize = 10_000;
 
 /// Numbered from 1.
-const UNREAD: Table<UnreadRow> = Table::new("unread");
-const SEEN: Table<()> = Table::new("unread-seen");
-const COUNT: Table<u64> = Table::new("unread-count");
+const UNREAD: Table<UnreadRow> = Table::kept("unread");
+const SEEN: Table<()> = Table::kept("unread-seen");
+const COUNT: Table<u64> = Table::kept("unread-count");
 
 pub fn unread_row(file: &str, Unread { number, text, why }: &Unread) -> UnreadRow {
     UnreadRow { file: file.to_owned(), number: *number, text: text.clone(), why: why.to_string() }

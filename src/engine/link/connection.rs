@@ -1,18 +1,17 @@
 //! The engine's end of one connection: a handshake, and then one request or a stream of updates.
 
 use std::io::{ErrorKind, Read, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use crossbeam_channel::RecvTimeoutError;
 
 use super::access::Groups;
 use super::wire::{Answer, Ask, Frame, Role, VERSION, Welcome, Wire};
 use crate::engine::api::{Update, Who};
-use crate::engine::{Call, Engine, serve};
+use crate::engine::{Call, Engine, guarded, serve};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const CHECK_GONE_EVERY: Duration = Duration::from_secs(2);
@@ -20,8 +19,7 @@ const LONGEST_NAME: usize = 100;
 
 /// `is_call` is set while it has a request in hand.
 pub fn converse(engine: &Arc<Engine>, groups: &Groups, role: Role, mut wire: Wire, is_call: &AtomicBool) {
-    let outcome = catch_unwind(AssertUnwindSafe(|| answer(engine, groups, role, &mut wire, is_call)));
-    let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("the engine met an internal error in that request")));
+    let outcome = guarded(|| answer(engine, groups, role, &mut wire, is_call));
     // A client that hears nothing sends its request to the next engine.
     if let Err(error) = outcome
         && !engine.jobs.is_stopping()

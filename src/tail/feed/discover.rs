@@ -11,7 +11,7 @@ use super::{Feed, hash_of};
 use crate::tail::SourceState;
 use crate::tail::content::Stamp;
 use crate::tail::files::{Entry, Name, RECENT};
-use crate::tail::ledger::{Beginning, Ledger};
+use crate::tail::ledger::Beginning;
 use crate::tail::scope::Member;
 
 /// The pause between listings grows with the folder, which keeps an idle spool under 1% of a core.
@@ -22,11 +22,11 @@ const CHECKS_PER_LISTING: usize = 10_000;
 
 impl Feed {
     /// An event named this path.
-    pub fn notice(&mut self, path: &Path, now: Instant, ledger: &Ledger) {
+    pub fn notice(&mut self, path: &Path, now: Instant) {
         let Some(member) = self.scope.member(path).filter(|_| self.listings > 0) else { return };
         match fs::metadata(path) {
             Ok(file) if file.is_file() => {
-                self.meet(path, member, Stamp::from(&file), ledger);
+                self.meet(path, member, Stamp::from(&file));
                 if member == Member::Named && self.trouble == Some(SourceState::Missing) {
                     self.list_soon(now);
                 }
@@ -42,17 +42,18 @@ impl Feed {
         self.next_listing = self.next_listing.min(now + PAUSES.0 / 20);
     }
 
-    pub(super) fn list(&mut self, now: Instant, ledger: &mut Ledger, watch: &mut impl FnMut(&Path)) {
+    pub(super) fn list(&mut self, now: Instant, watch: &mut impl FnMut(&Path)) {
         self.listings += 1;
         let (found, listed, error) = self.walk(watch);
-        if ledger.beginning(self.id).is_none() {
+        let beginning = self.ledger.held().beginning(self.id);
+        if beginning.is_none() {
             let rotated = found.iter().filter(|(_, member, _)| *member == Member::Rotated);
             let rotated_ns = rotated.map(|(.., stamp)| stamp.modified_ns).max().unwrap_or(i64::MIN);
-            ledger.set_beginning(self.id, Beginning { rotated_ns, caught_up: false });
+            self.ledger.held().set_beginning(self.id, Beginning { rotated_ns, caught_up: false });
         }
-        let is_history = self.listings == 1 && ledger.beginning(self.id).is_some_and(|beginning| !beginning.caught_up);
+        let is_history = self.listings == 1 && !beginning.is_some_and(|beginning| beginning.caught_up);
         for (path, member, stamp) in found {
-            if let Some(entry) = self.meet(&path, member, stamp, ledger).filter(|_| is_history) {
+            if let Some(entry) = self.meet(&path, member, stamp).filter(|_| is_history) {
                 entry.history = stamp.size;
             }
         }
@@ -66,7 +67,7 @@ impl Feed {
                 unlisted.map(|(path, _)| path.clone()).filter(|path| !self.files.is_departed(path)).collect();
             gone.iter().for_each(|path| self.files.remove(path, now));
             if !self.is_busy() {
-                ledger.forget_gone(self.id, self.files.entries.values().map(|entry| entry.checkpoint));
+                self.ledger.held().forget_gone(self.id, self.files.entries.values().map(|entry| entry.checkpoint));
             }
         }
         let again: Vec<Name> =
@@ -122,10 +123,11 @@ impl Feed {
     }
 
     /// Queues the file if it is new or changed. `None` if it is none of ours.
-    fn meet(&mut self, path: &Path, member: Member, stamp: Stamp, ledger: &Ledger) -> Option<&mut Entry> {
+    fn meet(&mut self, path: &Path, member: Member, stamp: Stamp) -> Option<&mut Entry> {
         let known = self.files.entries.get_key_value(path);
         let path: Name = known.map_or_else(|| path.into(), |(path, _)| path.clone());
-        let last = ledger.last_at(stamp.inode);
+        let last = self.ledger.held().last_at(stamp.inode);
+        let last = last.as_ref().map(|(id, last)| (*id, last.as_ref()));
         let read = match known.map(|(_, entry)| entry).filter(|entry| entry.stamp.inode == stamp.inode) {
             Some(entry) if entry.stamp == stamp => None,
             Some(entry) => Some(entry.stamp.size),
@@ -144,7 +146,7 @@ impl Feed {
             listing: 0,
             queued: false,
         });
-        let rotated_ns = ledger.beginning(self.id).unwrap_or_default().rotated_ns;
+        let rotated_ns = self.ledger.held().beginning(self.id).unwrap_or_default().rotated_ns;
         entry.old = member == Member::Neighbour || member == Member::Rotated && stamp.modified_ns <= rotated_ns;
         entry.listing = self.listings;
         entry.restamp(stamp);

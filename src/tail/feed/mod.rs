@@ -1,6 +1,7 @@
 //! One source being followed.
 
 mod discover;
+mod open;
 mod read;
 
 use std::collections::VecDeque;
@@ -12,10 +13,10 @@ use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::Files;
-use super::ledger::{Beginning, Ledger};
+use super::ledger::{Beginning, SharedLedger};
 use super::reading::{CHUNK, Decoder};
 use super::scope::Scope;
-use super::{Piece, Source, SourceState, SourceStatus};
+use super::{Source, SourceState, SourceStatus};
 use crate::alarm::{Lexicon, Parser};
 use crate::text::EncodingGuess;
 
@@ -25,13 +26,14 @@ const TICK: Duration = Duration::from_millis(500);
 const FILES_PER_TURN: usize = 2000;
 
 pub struct Feed {
-    id: u64,
+    pub id: u64,
     source: Source,
     scope: Scope,
-    left_out: Option<PathBuf>,
+    left_out: PathBuf,
+    ledger: SharedLedger,
     decoder: Decoder,
     files: Files,
-    open: Option<read::Open>,
+    open: Option<open::Open>,
     /// The names last read under, each with the time of its last line.
     last_times: VecDeque<(u64, i64)>,
     /// How many times the folder has been listed, and what was wrong the last time.
@@ -48,13 +50,14 @@ fn hash_of(path: &Path) -> u64 {
 }
 
 impl Feed {
-    pub fn new(mut source: Source, lexicon: Arc<Lexicon>, left_out: Option<PathBuf>) -> Result<Self> {
+    /// It touches no file until its first turn.
+    pub fn new(mut source: Source, lexicon: Arc<Lexicon>, left_out: PathBuf, ledger: SharedLedger) -> Result<Self> {
         let cannot = format!("cannot follow {}", source.path.display());
         source.path = std::path::absolute(&source.path).context(cannot.clone())?.components().collect();
         let now = Instant::now();
         Ok(Self {
             id: hash_of(&source.path),
-            scope: Scope::of(&source.path, left_out.as_deref()),
+            scope: Scope::default(),
             decoder: Decoder {
                 parser: Parser::new(lexicon, &source.format()).context(cannot)?,
                 guess: EncodingGuess::default(),
@@ -62,6 +65,7 @@ impl Feed {
             status: SourceStatus { path: source.path.display().to_string(), ..SourceStatus::default() },
             source,
             left_out,
+            ledger,
             files: Files::default(),
             open: None,
             last_times: VecDeque::new(),
@@ -73,10 +77,6 @@ impl Feed {
         })
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-
     pub fn is_busy(&self) -> bool {
         self.open.is_some() || self.files.queued() > 0
     }
@@ -86,10 +86,10 @@ impl Feed {
     }
 
     /// `watch` hears of each folder before it is listed, so that no new file falls between the two.
-    pub fn turn(&mut self, now: Instant, ledger: &mut Ledger, watch: &mut impl FnMut(&Path), pieces: &mut Vec<Piece>) {
+    pub fn turn(&mut self, now: Instant, watch: &mut impl FnMut(&Path)) {
         if now >= self.next_listing {
-            self.scope = Scope::of(&self.source.path, self.left_out.as_deref());
-            self.list(now, ledger, watch);
+            self.scope = Scope::of(&self.source.path, &self.left_out);
+            self.list(now, watch);
         }
         if now >= self.next_tick {
             self.files.tick(now);
@@ -100,8 +100,9 @@ impl Feed {
             if bytes >= CHUNK as u64 / 2 || !self.is_busy() {
                 break;
             }
-            bytes += self.read(now, ledger, pieces);
+            bytes += self.read(now);
         }
+        let mut ledger = self.ledger.held();
         if !self.is_busy()
             && let Some(beginning) = ledger.beginning(self.id).filter(|beginning| !beginning.caught_up)
         {
@@ -110,7 +111,7 @@ impl Feed {
     }
 
     pub fn status(&self, now: Instant) -> SourceStatus {
-        let behind_bytes = self.files.queued_bytes + self.open.as_ref().map_or(0, read::Open::behind);
+        let behind_bytes = self.files.queued_bytes + self.open.as_ref().map_or(0, open::Open::behind);
         let failed = self.files.failed.first_key_value();
         let silence = Duration::from_secs(self.source.silent_after_s);
         let state = match (&self.trouble, failed) {

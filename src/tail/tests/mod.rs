@@ -7,13 +7,16 @@ mod sources;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use flate2::write::GzEncoder;
 use tempfile::TempDir;
 
+use super::feed::Feed;
+use super::ledger::{Ledger, SharedLedger};
 use super::*;
+use crate::alarm::Lexicon;
 use crate::assets::Assets;
 
 static LEXICON: LazyLock<Arc<Lexicon>> = LazyLock::new(|| Arc::new(Lexicon::load(&Assets::default()).unwrap()));
@@ -39,33 +42,30 @@ fn number(alarm: &Alarm) -> u32 {
 struct Rig {
     folder: TempDir,
     source: Source,
-    tail: Tail,
+    feed: Feed,
+    ledger: SharedLedger,
     now: Instant,
     saved: HashMap<u64, Vec<u8>>,
     pieces: Vec<Piece>,
     status: SourceStatus,
 }
 
+fn start(source: &Source, folder: &TempDir, saved: &HashMap<u64, Vec<u8>>) -> (Feed, SharedLedger) {
+    let ledger = SharedLedger::new(Ledger::load(saved.clone().into_iter().map(Ok)).unwrap());
+    (Feed::new(source.clone(), LEXICON.clone(), folder.path().join("data"), ledger.clone()).unwrap(), ledger)
+}
+
 impl Rig {
     fn new(path: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut rig = Self {
-            source: Source::new(folder.path().join(path)),
-            folder,
-            tail: Tail::new(LEXICON.clone(), []).unwrap(),
-            now: Instant::now(),
-            saved: HashMap::new(),
-            pieces: Vec::new(),
-            status: SourceStatus::default(),
-        };
-        rig.restart();
-        rig
+        let (source, saved) = (Source::new(folder.path().join(path)), HashMap::new());
+        let (feed, ledger) = start(&source, &folder, &saved);
+        let (pieces, status) = Default::default();
+        Self { source, folder, feed, ledger, now: Instant::now(), saved, pieces, status }
     }
 
     fn restart(&mut self) {
-        let data = self.path("data");
-        self.tail = Tail::new(LEXICON.clone(), self.saved.clone()).unwrap().leaving_out(data.clone());
-        self.tail.adopt(Feed::new(self.source.clone(), LEXICON.clone(), Some(data)).unwrap());
+        (self.feed, self.ledger) = start(&self.source, &self.folder, &self.saved);
         self.now = Instant::now();
     }
 
@@ -75,8 +75,15 @@ impl Rig {
         self.poll();
     }
 
+    /// What a turn gives, not yet saved.
+    fn read(&mut self, now: Instant) -> Batch {
+        self.feed.turn(now, &mut |_| {});
+        self.ledger.held().take_unsaved()
+    }
+
     fn poll(&mut self) {
-        let Some(mut batch) = self.tail.poll(self.now, &mut |_| {}) else { return };
+        let batch = self.read(self.now);
+        self.saved.extend(batch.beginnings);
         for (id, bytes) in batch.checkpoints {
             match bytes {
                 Some(bytes) => self.saved.insert(id, bytes),
@@ -84,13 +91,13 @@ impl Rig {
             };
         }
         self.pieces.extend(batch.pieces);
-        self.status = batch.sources.remove(0);
+        self.status = self.feed.status(self.now);
     }
 
     /// Catches up, and gives the number of every alarm so far.
     fn look(&mut self) -> Vec<u32> {
         self.turn();
-        while self.tail.is_busy() {
+        while self.feed.is_busy() {
             self.poll();
         }
         self.alarms().map(number).collect()

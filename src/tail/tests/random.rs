@@ -79,7 +79,7 @@ impl Writer {
                 "restart"
             }
             12 => {
-                self.rig.tail.poll(self.rig.now + Duration::from_secs(1), &mut |_| {});
+                self.rig.read(self.rig.now + Duration::from_secs(1));
                 self.rig.restart();
                 "crash before the commit"
             }

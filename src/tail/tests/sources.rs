@@ -80,7 +80,7 @@ fn a_copy_continues_its_original_and_an_idle_source_saves_nothing() {
     rig.append("a.log", line(100));
     fs::copy(rig.path("a.log"), rig.path("b.log")).unwrap();
     assert_eq!(rig.look_for(2), Vec::from_iter(0..=100));
-    assert!(rig.tail.poll(rig.now + Duration::from_secs(1), &mut |_| {}).is_none());
+    assert!(rig.read(rig.now + Duration::from_secs(1)).is_empty());
 }
 
 #[test]
@@ -104,19 +104,41 @@ fn a_spool_that_is_emptied_does_not_keep_every_checkpoint() {
 }
 
 #[test]
-fn the_thread_follows_a_source_added_later_and_stops_when_dropped() {
-    let rig = Rig::new("");
-    let (send, batches) = crossbeam_channel::bounded(1);
-    let follower = Tail::new(LEXICON.clone(), []).unwrap().spawn(move |batch| send.send(batch).is_ok()).unwrap();
-    follower.add(rig.source.clone()).unwrap();
-    follower.add(rig.source.clone()).unwrap();
-    for expected in 0..3 {
-        rig.append("a.log", line(expected));
-        let batch = batches.iter().find(|batch| !batch.pieces.is_empty()).unwrap();
-        assert_eq!((number(&batch.pieces[0].alarms[0]), batch.sources.len()), (expected, 1));
+fn sources_that_share_a_file_give_each_line_once_and_stop_when_dropped() {
+    let (rig, (send, batches)) = (Rig::new(""), crossbeam_channel::bounded(1));
+    let deliver = move |batch| send.send(batch).is_ok();
+    let mut follower = Follower::start(LEXICON.clone(), rig.path("data"), [], deliver).unwrap();
+    ["", "", "a.log", "*.log"].iter().for_each(|path| follower.add(Source::new(rig.path(path))).unwrap());
+    let next = || batches.recv_timeout(Duration::from_secs(90)).unwrap();
+    while next().sources.len() < 3 {}
+    let numbers = |batch: Batch| batch.pieces.into_iter().flat_map(|piece| piece.alarms).map(|alarm| number(&alarm));
+    let mut read = Vec::new();
+    for step in 0..50 {
+        rig.append("a.log", lines(step * 100..step * 100 + 100));
+        while read.last() != Some(&(step * 100 + 99)) {
+            read.extend(numbers(next()));
+        }
     }
     drop(follower);
-    assert!(batches.iter().all(|batch| batch.pieces.is_empty()));
+    read.extend(batches.iter().flat_map(numbers));
+    assert_eq!(read, Vec::from_iter(0..5000));
+}
+
+#[test]
+fn a_spool_may_repeat_an_alarm_and_a_copy_of_its_file_is_no_repeat() {
+    let mut rig = Rig::new("");
+    let repeats = |rig: &mut Rig| {
+        rig.look();
+        rig.pieces.iter().map(|piece| piece.repeats).collect::<Vec<_>>()
+    };
+    ["1.RB", "2.RB", "3.RB"].iter().for_each(|name| rig.write(name, line(7)));
+    assert_eq!(repeats(&mut rig), [0, 1, 2]);
+    rig.restart();
+    ["1.RB.bak", "old/2.RB"].iter().for_each(|name| rig.write(name, line(7)));
+    rig.rename("3.RB", "old/3.RB");
+    assert_eq!(repeats(&mut rig), [0, 1, 2]);
+    rig.write("4.RB", line(7));
+    assert_eq!((repeats(&mut rig), &rig.status.gap), (vec![0, 1, 2, 3], &None));
 }
 
 #[test]

@@ -121,3 +121,21 @@ fn the_csv_has_a_bom_and_no_formula() {
     let csv = site.run(&["export", "events"]);
     assert!(csv.starts_with("\u{feff}id,time,") && csv.contains("城东变") && csv.contains(",'=1+1\r\n"), "{csv}");
 }
+
+#[test]
+fn an_import_takes_its_zone_from_the_option_or_else_the_source_that_it_is_under() {
+    let site = Site::new();
+    site.configure(
+        "[[source]]\npath = 'east'\nzone = '+09:00'\n[[source]]\npath = 'west/*.log'\nzone = 'Europe/London'",
+    );
+    for (nth, (file, option, zone)) in (0..).zip([
+        ("east/a.log", &[][..], "+09:00"),
+        ("west/a.log", &[], "+00:00"),
+        ("west/b.log", &["--zone", "-05:00"], "-05:00"),
+        ("elsewhere.log", &[], "+09:00"),
+    ]) {
+        site.write(file, fault(nth * 200_000, "城东变", "滨河线124"));
+        site.run(&[&["import", "alarms", file], option].concat());
+        assert!(text(&site.json(&["events"])[nth as usize], "time").ends_with(zone), "{file}");
+    }
+}

@@ -10,10 +10,19 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-use super::{count, fault, imported, noise, serve, text};
+use super::{count, fault, imported, noise, serve, start, text};
 use crate::support::{Site, wait_for};
 
 const KILLS: usize = 200;
+
+/// Stops the other threads, even when the test fails.
+struct Ending<'a>(&'a AtomicBool);
+
+impl Drop for Ending<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+}
 
 /// Labels each fault once, and gives the ids that the command confirmed.
 fn label_until(site: &Site, done: &AtomicBool) -> BTreeSet<String> {
@@ -21,8 +30,13 @@ fn label_until(site: &Site, done: &AtomicBool) -> BTreeSet<String> {
     while !done.load(Ordering::SeqCst) {
         // With the type that it will have anyway, so that the events can be compared with a clean run's.
         for event in site.json(&["events", "--newest-first", "--limit", "1", "--type", "line-reclosed"]) {
-            if confirmed.insert(text(&event, "id").to_owned()) {
-                site.run(&["label", text(&event, "id"), "line-reclosed"]);
+            let id = text(&event, "id");
+            if !confirmed.contains(id) {
+                let label = site.command(&["label", id, "line-reclosed"]).output().unwrap();
+                // An event is shown a moment before it is on disk, so a kill may take it until its lines are read again.
+                let why = String::from_utf8_lossy(&label.stderr);
+                assert!(label.status.success() || why.contains("there is no event"), "{why}");
+                confirmed.extend(label.status.success().then(|| id.to_owned()));
             }
         }
         sleep(Duration::from_millis(100));
@@ -60,12 +74,13 @@ fn no_line_event_or_label_is_lost_or_doubled() {
             }
             log
         });
-        let mut random = ChaCha8Rng::seed_from_u64(2);
+        let (mut random, ending) = (ChaCha8Rng::seed_from_u64(2), Ending(&done));
         while kills.fetch_add(1, Ordering::SeqCst) < KILLS {
-            let _service = site.spawn(&["serve", "logs"]);
-            sleep(Duration::from_millis(random.random_range(0..250)));
+            // However slow the machine, half of them are killed at work and not while they start.
+            let _service = if random.random() { start(&site, &["logs"]) } else { site.spawn(&["serve", "logs"]) };
+            sleep(Duration::from_millis(random.random_range(0..150)));
         }
-        done.store(true, Ordering::SeqCst);
+        drop(ending);
         (writer.join().unwrap(), labeller.join().unwrap())
     });
 

@@ -4,7 +4,7 @@ use gridtail::engine::Client;
 use gridtail::engine::api::{AlarmRow, EventRow, Flag, Handle, Query, Reply, Request, Subject};
 use gridtail::event::EventType;
 
-use super::{at, count, events, fault, imported, noise, serve, setup, text};
+use super::{append, at, count, events, fault, imported, noise, serve, setup, text};
 use crate::support::{Site, wait_for};
 
 fn rows(client: &Client) -> Vec<EventRow> {
@@ -173,4 +173,21 @@ fn history_pages_and_counts() {
         let Ok(Reply::Histogram(histogram)) = client.call(request) else { panic!() };
         assert_eq!(histogram.buckets.iter().map(|bucket| bucket.count).collect::<Vec<_>>(), counts);
     }
+}
+
+#[test]
+fn acknowledging_a_reclose_does_not_silence_its_failing() {
+    let site = Site::new();
+    let _service = serve(&site, &["a.log"]);
+    let client = Client::connect(setup(&site)).unwrap();
+    append(&site, "a.log", &fault(0, "城东变", "滨河线124"));
+    handle(&client, Handle::Acknowledge(vec![rows(&client)[0].id])).unwrap();
+    append(&site, "a.log", &format!("{} 城东变 10kV滨河线124弹簧未储能 动作\n", at(1200)));
+    assert_eq!(count(&site, "unacknowledged"), 0);
+    let again =
+        format!("{} 城东变 10kV滨河线124后加速动作 动作\n{} 城东变 10kV滨河线124开关 分闸\n", at(1300), at(1350));
+    append(&site, "a.log", &again);
+    assert_eq!((count(&site, "events"), count(&site, "unacknowledged")), (1, 1));
+    handle(&client, Handle::Acknowledge(vec![rows(&client)[0].id])).unwrap();
+    assert_eq!(count(&site, "unacknowledged"), 0);
 }

@@ -5,14 +5,20 @@ mod crashes;
 mod following;
 mod handling;
 mod keeping;
+mod rebuilding;
 mod sharing;
 
 use std::fmt::Write;
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 use chrono::{NaiveDate, TimeDelta};
 use gridtail::assets::Assets;
 use gridtail::config::Config;
 use gridtail::engine::Setup;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::support::{Running, Site, wait_for};
@@ -54,18 +60,53 @@ fn events(site: &Site) -> Vec<[Value; 4]> {
         .collect()
 }
 
-/// Returns once it runs the engine and has looked at its files, so that what is written next is live.
-pub fn serve(site: &Site, paths: &[&str]) -> Running {
-    let service = site.spawn(&[&["serve"], paths].concat());
+/// Returns once it runs the engine. It asks nothing until then, as a command would take the folder from it.
+fn start(site: &Site, paths: &[&str]) -> Running {
+    let starts = || site.spawned_log().matches("serving").count();
+    let (before, mut service) = (starts(), site.spawn(&[&["serve"], paths].concat()));
     wait_for("the service", || {
-        let status = &site.json(&["status"])[0];
-        status["pid"] == service.id() && status["sources"].as_array().unwrap().len() >= paths.len()
+        assert!(service.try_wait().unwrap().is_none(), "the service ended");
+        starts() > before
     });
     service
 }
 
-fn signal(process: &Running, signal: nix::sys::signal::Signal) {
-    nix::sys::signal::kill(nix::unistd::Pid::from_raw(process.id().cast_signed()), signal).unwrap();
+/// Returns once it has also looked at its files, so that what is written next is live.
+pub fn serve(site: &Site, paths: &[&str]) -> Running {
+    let service = start(site, paths);
+    wait_for("the sources", || site.json(&["status"])[0]["sources"].as_array().unwrap().len() >= paths.len());
+    service
+}
+
+/// As systemd does it.
+fn stop(mut service: Running) {
+    kill(Pid::from_raw(service.id().cast_signed()), Signal::SIGTERM).unwrap();
+    assert!(service.wait().unwrap().success());
+}
+
+/// Waits until the followed lines are stored.
+fn append(site: &Site, file: &str, lines: &str) {
+    let stored = count(site, "alarms") + lines.lines().count() as u64;
+    site.append(file, lines);
+    wait_for("the lines", || count(site, "alarms") >= stored);
+}
+
+/// Mounts something at `path` for as long as the process lasts, and gives the path to it through that process.
+fn mounted(mount: &str, path: PathBuf) -> Option<(Running, PathBuf)> {
+    std::fs::create_dir(&path).unwrap();
+    let mut command = Command::new("unshare");
+    command.args(["-Urm", "sh", "-c", &format!("{mount} \"$0\" && echo && exec cat")]).arg(&path);
+    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    let holder = spawned.ok().map(Running).and_then(|mut holder| {
+        holder.stdout.take()?.read_exact(&mut [0]).ok()?;
+        Some(holder)
+    });
+    let Some(holder) = holder else {
+        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: cannot mount in a user namespace\n").unwrap();
+        return None;
+    };
+    let seen = format!("/proc/{}/root{}", holder.id(), path.display());
+    Some((holder, seen.into()))
 }
 
 pub fn setup(site: &Site) -> Setup {

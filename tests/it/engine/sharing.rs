@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
@@ -13,7 +13,7 @@ use gridtail::engine::Client;
 use gridtail::engine::api::{Link, Update};
 use serde_json::{Value, json};
 
-use super::{HELLO, count, fault, frame, imported, noise, serve, setup, text};
+use super::{HELLO, count, fault, frame, imported, noise, serve, setup, start, text};
 use crate::support::{BINARY, Running, Site, wait_for};
 
 #[track_caller]
@@ -87,8 +87,8 @@ fn a_long_path_works_and_a_second_service_is_refused() {
     let site = Site::new();
     let long = site.path(&"很长的目录/".repeat(12));
     let long = long.to_str().unwrap();
-    let service = site.spawn(&["serve", "--data-dir", long]);
-    wait_for("the service", || site.json(&["status", "--data-dir", long])[0]["pid"] == service.id());
+    let service = start(&site, &["--data-dir", long]);
+    assert_eq!(site.json(&["status", "--data-dir", long])[0]["pid"], service.id());
     assert!(site.fail(&["serve", "--data-dir", long]).contains("already"));
 }
 
@@ -130,7 +130,7 @@ fn the_folder_is_private_by_default() {
     let site = Site::new();
     fs::create_dir(site.data_dir()).unwrap();
     let _service = serve(&site, &[]);
-    for name in ["", "socket", "journal", "blocks", "index", "models"] {
+    for name in ["", "socket", "journal", "head", "kept", "blocks", "index", "models"] {
         assert_eq!(site.data_dir().join(name).metadata().unwrap().permissions().mode() & 0o077, 0, "{name}");
     }
 }
@@ -163,14 +163,14 @@ fn groups_decide_what_other_users_may_do() {
     let refused =
         |user, args: &[&str], why: &str| assert!(run(user, args).unwrap_err().contains(why), "{user} {args:?}");
 
-    let private = Running(command(owner, &["serve"]).spawn().unwrap());
+    let private = Running(command(owner, &["serve"]).stderr(Stdio::null()).spawn().unwrap());
     wait_for("the service", || run(0, &["status"]).is_ok());
     refused(operator, &["status"], "is private");
     drop(private);
     refused(0, &["status"], "only its owner");
 
     site.configure(&format!("operators = '{operator}'\nviewers = '{viewer}'"));
-    let _shared = Running(command(owner, &["serve"]).spawn().unwrap());
+    let _shared = Running(command(owner, &["serve"]).stderr(Stdio::null()).spawn().unwrap());
     wait_for("the service", || run(viewer, &["status"]).is_ok());
     run(operator, &["import", "alarms", "own.log"]).unwrap();
     let id = run(viewer, &["events"]).unwrap()[..16].to_owned();
