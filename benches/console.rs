@@ -1,5 +1,7 @@
 //! The console in a 200x60 pseudo-terminal, over a million stored alarms: `cargo bench --bench console`.
 //!
+//! `-- history` times History's search over five million instead.
+//!
 //! It hosts the engine, so its times and its share of a core include the engine's. `$GRIDTAIL_BINARY` names another
 //! build to run.
 #![allow(clippy::unwrap_used)]
@@ -18,6 +20,7 @@ use std::time::{Duration, Instant};
 use terminal::Terminal;
 
 const STORED: usize = 1_000_000;
+const SEARCHED: &str = "5000000";
 const FLOOD_RATE: usize = 20_000;
 const FLOOD_SECONDS: usize = 15;
 const WRITES_A_SECOND: usize = 50;
@@ -129,7 +132,7 @@ fn flood(console: &mut Terminal, mut log: File, lines: &[&str]) {
                 log.write_all((chunk.join("\n") + "\n").as_bytes()).unwrap();
             }
         });
-        for footer in ["f pause", "a acknowledge"].iter().cycle().take_while(|_| !writer.is_finished()) {
+        for footer in ["f pause", "a ack"].iter().cycle().take_while(|_| !writer.is_finished()) {
             times.push(timed(|| _ = console.send("\t").shows(footer)));
             sleep(Duration::from_millis(150));
         }
@@ -139,7 +142,41 @@ fn flood(console: &mut Terminal, mut log: File, lines: &[&str]) {
     report("a key in the flood", times);
 }
 
+/// Each text is typed at six keys a second. The time runs from its last key until the list and the count are there.
+fn history() {
+    let bench = Bench { work: tempfile::tempdir().unwrap() };
+    bench.run(&["simulate", "--lines", SEARCHED, "-o", "history.log"]);
+    bench.run(&["import", "alarms", "history.log"]);
+    let mut console = bench.open();
+    console.shows("weight");
+    for (subject, key) in [("events", "3"), ("alarms", "\t")] {
+        let opening =
+            timed(|| _ = console.send(key).shows(&format!("[{}", subject[..1].to_uppercase())).shows(" found"));
+        println!("History, all {subject}: {opening:.0?}");
+        for text in ["开关", "重瓦斯", "滨河线 分闸", "没有这条"] {
+            console.send("/");
+            let mut took = Duration::ZERO;
+            for (at, key) in text.char_indices() {
+                sleep(Duration::from_millis(160));
+                let typed = format!("Text {}", &text[..at + key.len_utf8()]);
+                let is_last = at + key.len_utf8() == text.len();
+                took = timed(|| {
+                    console.send(&key.to_string()).shows(&typed);
+                    console.until("the count", |seen| {
+                        !is_last || seen.text().contains(" found") && !seen.text().contains("earching")
+                    });
+                });
+            }
+            println!("History, {subject} with {text}: {took:.0?}");
+            console.send("\x15\r").hides(&format!("Text {text}")).shows(" found");
+        }
+    }
+}
+
 fn main() {
+    if std::env::args().any(|part| part == "history") {
+        return history();
+    }
     let bench = Bench { work: tempfile::tempdir().unwrap() };
     let simulated = bench.run(&["simulate", "--lines", &(STORED + 300 + FLOOD_RATE * FLOOD_SECONDS).to_string()]);
     let lines: Vec<_> = simulated.lines().collect();

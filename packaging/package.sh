@@ -38,7 +38,7 @@ gridtail completions fish | put usr/share/fish/vendor_completions.d/gridtail.fis
 for page in man/*; do
     gzip -9n <"$page" | put "usr/share/man/man${page##*.}/${page##*/}.gz"
 done
-for page in README*.md docs/*.md; do
+for page in README*.md docs/*.{md,svg}; do
     put "usr/share/doc/gridtail/$page" <"$page"
 done
 put lib/systemd/system/gridtail.service <packaging/gridtail.service

@@ -5,7 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Lexicon, Part};
+use super::{split, status};
 use crate::text::fold_name;
+
+/// How many rows may be looked at for a station or status whose heading is not known.
+const TELLING_ROWS: u8 = 30;
 
 /// The parts that a column can hold, in the order of [`Fields`].
 pub const PARTS: [Part; 10] = {
@@ -22,6 +26,9 @@ pub struct Header {
     pub separator: u8,
     pub is_cime: bool,
     columns: [Option<u16>; PARTS.len()],
+    /// A bit for each column that may yet prove to hold the station or the status.
+    spare: u64,
+    rows_left: u8,
 }
 
 impl Header {
@@ -30,9 +37,10 @@ impl Header {
         let is_cime = line.starts_with('@');
         let marks: &[u8] = if is_cime { b" " } else { b"\t,;| " };
         marks.iter().find_map(|&separator| {
-            cells.split(line.strip_prefix('@').unwrap_or(line), separator);
+            let line = line.strip_prefix('@').unwrap_or(line);
+            cells.split(&if separator == b' ' { line.replace('，', " ") } else { line.to_owned() }, separator);
             let header = Self::of_names(lexicon, &cells.iter().collect::<Vec<_>>(), separator);
-            let has = |part: Part| header.columns[part as usize].is_some();
+            let has = |part| header.has(part);
             let is_whole = (has(Part::Time) || has(Part::Date)) && (has(Part::Text) || has(Part::Device));
             // "Time sync alarm" is prose, not three columns.
             let is_prose = separator == b' ' && !is_cime && header.columns.iter().flatten().count() < 3;
@@ -58,7 +66,34 @@ impl Header {
             });
             columns[part as usize] = columns[part as usize].or(found.map(|at| at as u16));
         }
-        Self { separator, is_cime: false, columns }
+        let spare: Vec<usize> = (0..names.len().min(64))
+            .filter(|&at| !columns.contains(&Some(at as u16)) && !is_about_handling(&names[at]))
+            .collect();
+        let station = &mut columns[Part::Station as usize];
+        *station = station.or(spare.iter().find(|&&at| is_about_a_station(&names[at])).map(|&at| at as u16));
+        let lacks = |part: Part| columns[part as usize].is_none();
+        let rows_left = if lacks(Part::Station) || lacks(Part::Status) { TELLING_ROWS } else { 0 };
+        Self { separator, is_cime: false, columns, spare: spare.iter().map(|at| 1 << at).sum(), rows_left }
+    }
+
+    /// Where no heading names the station or the status, a column whose cell is plainly one is taken for it.
+    #[inline]
+    pub fn learn<'a>(&mut self, lexicon: &Lexicon, cell: impl Fn(usize) -> &'a str) {
+        if self.rows_left == 0 {
+            return;
+        }
+        self.rows_left -= 1;
+        let [.., text, _, _] = self.fields(&cell);
+        let find = |is: &dyn Fn(&str) -> bool| (0..64).find(|&at| self.spare >> at & 1 == 1 && is(cell(at.into())));
+        let station = find(&|cell| split::is_station(lexicon, cell));
+        let status = find(&|cell| status::is_plain_state(lexicon, cell) && !split::has_status(lexicon, text));
+        for (part, found) in [(Part::Station, station), (Part::Status, status)] {
+            self.columns[part as usize] = self.columns[part as usize].or(found);
+        }
+    }
+
+    pub fn has(&self, part: Part) -> bool {
+        self.columns[part as usize].is_some()
     }
 
     pub fn fields<'a>(&self, cell: impl Fn(usize) -> &'a str) -> Fields<'a> {
@@ -66,8 +101,16 @@ impl Header {
     }
 }
 
+/// Or about the state before the change.
 fn is_about_handling(name: &str) -> bool {
-    ["确认", "处理", "ack"].iter().any(|word| name.contains(word))
+    ["确认", "处理", "前状态", "前值"].iter().any(|word| name.contains(word) && !name.starts_with('当'))
+        || name.contains("ack")
+        || ["原", "旧", "old", "prev", "from"].iter().any(|word| name.starts_with(word))
+}
+
+fn is_about_a_station(name: &str) -> bool {
+    ["站", "厂名", "变电所", "station", "site"].iter().any(|word| name.contains(word))
+        && !["id", "no", "号", "码", "址", "型", "主站", "workstation", "工作站"].iter().any(|word| name.contains(word))
 }
 
 /// The cells of one row, reusing its memory for the next.
@@ -142,7 +185,9 @@ impl Cells {
     }
 
     pub fn get(&self, at: usize) -> &str {
-        self.spans.get(at).and_then(|span| self.text.get(span.clone())).unwrap_or_default().trim_ascii()
+        let cell = self.spans.get(at).and_then(|span| self.text.get(span.clone())).unwrap_or_default().trim_ascii();
+        // `="007"` keeps a spreadsheet from reformatting it.
+        cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

@@ -15,10 +15,10 @@ pub fn json(line: &str) -> Option<Pairs<'_>> {
     reader.end().ok().map(|()| pairs)
 }
 
-/// `station=城东变 signal="124 开关" state=分闸`. A value runs to the next key.
+/// `station=城东变 signal="124 开关" state=分闸`, alone or as an XML tag. A value runs to the next key.
 pub fn assignments(line: &str) -> Option<Pairs<'_>> {
     let is_break = |c: char| c.is_whitespace() || ",;|".contains(c);
-    let mut pieces = line.split('=');
+    let mut pieces = line.trim_end_matches("/>").split('=');
     let mut key = pieces.next()?.rsplit(is_break).next()?;
     let mut pieces = pieces.peekable();
     let mut pairs = Vec::new();

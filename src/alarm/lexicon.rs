@@ -27,6 +27,7 @@ pub enum Part {
     Status,
     Mark,
     Level,
+    Handling,
     Total,
 }
 
@@ -79,6 +80,14 @@ impl Lexicon {
 
     pub(super) fn scan<'a>(&self, text: &'a str) -> Scan<'a> {
         self.scanner.scan(text)
+    }
+
+    /// Whether the whole of a cell is one of a part's names.
+    pub(super) fn is_named(&self, part: Part, cell: &str) -> bool {
+        (1..=18).contains(&cell.len()) && {
+            let cell = fold_name(cell);
+            self.names(part).any(|name| name == cell)
+        }
     }
 
     /// The folded names of a part, the best first.

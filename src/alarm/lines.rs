@@ -1,15 +1,23 @@
-//! The lines of a whole log, whether it is text, gzip, a workbook or a JSON array.
+//! The lines of a whole log, whether it is text, gzip, a zip or tar.gz of logs, a workbook or a JSON document.
 
-use std::io::{BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::containers;
 use super::parser::LONGEST_ALARM_BYTES;
-use crate::text::{EncodingGuess, table};
+use crate::text::{EncodingGuess, decode, table};
 
 const CHUNK: usize = 64 * 1024;
+const OTHER_PACKERS: [(&str, &[u8]); 5] = [
+    ("bzip2", b"BZh9"),
+    ("xz", b"\xfd7zXZ"),
+    ("7z", b"7z\xbc\xaf"),
+    ("RAR", b"Rar!\x1a"),
+    ("zstd", b"\x28\xb5\x2f\xfd"),
+];
 
 /// Calls `take` with each line and its number, and gives their encoding. A line too long to be an alarm is cut, and ends in `…`.
 pub fn lines(
@@ -21,28 +29,44 @@ pub fn lines(
     let head = read_head(&mut input)?;
     if head.starts_with(&[0x1f, 0x8b]) {
         let mut inflated = flate2::read::MultiGzDecoder::new(Cursor::new(head).chain(input));
-        return text_lines(read_head(&mut inflated)?, &mut inflated, encoding, guess, &mut take);
+        let head = read_head(&mut inflated)?;
+        if head.get(257..262) != Some(b"ustar") {
+            return text_lines(head, &mut inflated, encoding, guess, &mut take);
+        }
+        return tar::Archive::new(Cursor::new(head).chain(inflated)).entries()?.try_fold(UTF_8, |_, file| {
+            let file = &mut file?;
+            text_lines(read_head(file)?, file, encoding, guess, &mut take)
+        });
     }
-    if table::is_workbook(&head) || table::is_zip(&head) {
-        let mut bytes = head;
-        input.read_to_end(&mut bytes)?;
-        let cell = |cell: &String| cell.replace(['\t', '\r', '\n', '"'], " ");
-        let mut rows = table::sheets(&bytes)?.into_iter().flat_map(|sheet| sheet.rows);
-        return rows
-            .try_for_each(|(number, cells)| take(number, &cells.iter().map(cell).collect::<Vec<_>>().join("\t")))
-            .map(|()| UTF_8);
+    if let Some((packer, _)) = OTHER_PACKERS.iter().find(|(_, magic)| head.starts_with(magic)) {
+        bail!("it is packed with {packer}; unpack it, or use gzip or zip");
     }
-    if let [b'[', rest @ ..] = head.trim_ascii_start()
-        && rest.trim_ascii_start().starts_with(b"{")
-    {
-        let records: Vec<serde_json::Value> = serde_json::from_reader(BufReader::new(Cursor::new(head).chain(input)))?;
-        return records
-            .iter()
-            .zip(1..)
-            .try_for_each(|(record, number)| take(number, &record.to_string()))
-            .map(|()| UTF_8);
+    let is_json = head.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|first| b"[{".contains(first))
+        && containers::is_json_document(&decode(&head));
+    if !is_json && !table::is_zip(&head) && !table::is_workbook(&head) {
+        return text_lines(head, &mut input, encoding, guess, &mut take);
     }
-    text_lines(head, &mut input, encoding, guess, &mut take)
+    let mut bytes = head;
+    input.read_to_end(&mut bytes)?;
+    if is_json {
+        let (text, encoding, _) = encoding.unwrap_or_else(|| guess.feed(&bytes)).decode(&bytes);
+        return containers::json_document(&text, take).map(|()| encoding);
+    }
+    if table::is_workbook(&bytes) {
+        return containers::workbook(&bytes, take).map(|()| UTF_8);
+    }
+    let mut last = UTF_8;
+    for (name, file) in table::unzip(&bytes)?.into_iter().filter(|(name, _)| !name.starts_with("__MACOSX")) {
+        let read = match table::is_workbook(&file) {
+            true => containers::workbook(&file, &mut take).map(|()| UTF_8),
+            false => {
+                let rest = &mut &file[..];
+                text_lines(read_head(rest)?, rest, encoding, guess, &mut take)
+            }
+        };
+        last = read.with_context(|| format!("cannot read {name}"))?;
+    }
+    Ok(last)
 }
 
 fn read_head(input: &mut impl Read) -> Result<Vec<u8>> {

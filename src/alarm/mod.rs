@@ -3,6 +3,7 @@
 mod alarms;
 mod bay;
 mod columns;
+mod containers;
 mod format;
 mod keyed;
 mod lexicon;
@@ -17,10 +18,12 @@ mod skim;
 mod split;
 mod stamp;
 mod station;
+mod status;
 mod tag;
 #[cfg(test)]
 mod tests;
 mod time;
+mod unread;
 mod words;
 
 use std::sync::Arc;
@@ -29,13 +32,14 @@ pub use alarms::{Alarms, Row};
 pub use format::{Format, Layout};
 pub use lexicon::{Lexicon, endings};
 pub use lines::lines;
-pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser, Unread, Why};
+pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser};
 pub use points::reading;
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
 pub use skim::Purpose;
 pub use stamp::wall_clock;
 pub use station::station_key;
 pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, Time, Zone};
+pub use unread::{Unread, Why};
 
 /// One line of a log.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! Reads a file line by line, telling alarms from headers, titles and comments.
 
+use std::borrow::Cow;
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use encoding_rs::Encoding;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +15,7 @@ use super::format::Pattern;
 use super::keyed::{self, Pairs};
 use super::lexicon::Part;
 use super::reader::Reader;
-use super::{Alarm, Alarms, Format, Lexicon, Purpose, Row};
+use super::{Alarm, Alarms, Format, Lexicon, Purpose, Role, Row, Unread, Why};
 use crate::text::{EncodingGuess, fold_name};
 
 /// How many lines above a header can be its title.
@@ -29,34 +31,6 @@ pub enum Line {
     Unread(Unread),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Unread {
-    pub number: u64,
-    pub text: String,
-    pub why: Why,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "kebab-case")]
-pub enum Why {
-    #[error("no date and time, such as 2024-03-05 08:11:02")]
-    NoTime,
-    #[error("the time has no seconds; export it with them")]
-    NoSeconds,
-    #[error("there is no such date or time")]
-    ImpossibleTime,
-    #[error("the day and month could be either way round; set day_first = true or false in the config")]
-    AmbiguousDate,
-    #[error("a time, but no alarm text")]
-    NoText,
-    #[error("not a JSON object with a time and a text")]
-    BadJson,
-    #[error("the configured layout does not match")]
-    NotLayout,
-    #[error("longer than {LONGEST_ALARM_BYTES} bytes")]
-    TooLong,
-}
-
 /// What a file's earlier lines said about its later ones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileState {
@@ -68,6 +42,8 @@ pub struct FileState {
     title: Vec<Unread>,
     /// A row whose quoted cell has not ended, and its first line's number.
     open_row: Option<(u64, String)>,
+    /// The last one named in its column. A merged cell is saved in its first row only.
+    station: String,
 }
 
 pub struct Parser {
@@ -156,6 +132,7 @@ impl Parser {
     }
 
     fn skim(&mut self, number: u64, line: &str, sink: &mut impl FnMut(Unread)) {
+        let line = without_padding_or_colour(line);
         let line = line.trim_end_matches(['\r', '\n']).trim_start_matches(['\u{feff}', ' ']);
         if let Some((first, row)) = self.file.open_row.take() {
             // A stray quote must not swallow the alarms after it.
@@ -216,6 +193,7 @@ impl Parser {
             && let Some(header) = Header::read(&self.reader.lexicon, line, &mut self.cells)
         {
             (self.file.header, self.file.begun) = (Some(header), true);
+            self.file.station.clear();
             return self.file.title.clear();
         }
         if self.file.header.is_some() && self.is_total(line) {
@@ -258,21 +236,35 @@ impl Parser {
         }
         let row = self.reader.free(line)?;
         // "Exported 2024-03-05 09:00:00" above a header is no alarm.
-        let is_title =
-            |Alarm { point, .. }| point.status.is_empty() && point.signal.bay.is_empty() && point.signal.partly_unknown;
+        let is_title = |Alarm { point, .. }| {
+            let is_a_period = point.signal.role == Role::Unknown && line.contains("时间");
+            is_a_period || point.status.is_empty() && point.signal.bay.is_empty() && point.signal.partly_unknown
+        };
         if !self.file.begun && is_title(self.reader.skimmer.alarm(&row)) { Err(Why::NoText) } else { Ok(row) }
     }
 
     fn row(&mut self, line: &str) -> Option<Result<Row, Why>> {
-        let header = self.file.header.as_ref()?;
+        let header = self.file.header.as_mut()?;
         let is_cime = header.is_cime && line.starts_with('#');
         // Without CIM/E's quotes, spaces do not say where a cell ends.
         if header.separator == b' ' && !is_cime {
             return None;
         }
         self.cells.split(if is_cime { &line[1..] } else { line }, header.separator);
-        let fields = header.fields(|at| self.cells.get(at));
-        Some(self.reader.fields(fields, ""))
+        header.learn(&self.reader.lexicon, |at| self.cells.get(at));
+        let mut fields = header.fields(|at| self.cells.get(at));
+        let (row, station) = (self.reader.fields(fields, ""), &mut fields[Part::Station as usize]);
+        let Ok(read) = &row else { return Some(row) };
+        if !station.is_empty() {
+            (*station).clone_into(&mut self.file.station);
+        } else if !self.file.station.is_empty() {
+            let point = self.reader.skimmer.alarm(read).point;
+            if point.station.is_empty() && (point.signal.role != Role::Unknown || !point.signal.bay.is_empty()) {
+                *station = &self.file.station;
+                return Some(self.reader.fields(fields, ""));
+            }
+        }
+        Some(row)
     }
 
     fn keyed(&mut self, pairs: &Pairs, line: &str) -> Result<Row, Why> {
@@ -284,7 +276,9 @@ impl Parser {
         let header = self.keys.entry(list).or_insert_with(|| {
             Header::of_names(&self.reader.lexicon, &pairs.iter().map(|(key, _)| &**key).collect::<Vec<_>>(), b',')
         });
-        let fields = header.fields(|at| pairs.get(at).map_or("", |(_, value)| value.trim()));
+        let cell = |at: usize| pairs.get(at).map_or("", |(_, value)| value.trim());
+        header.learn(&self.reader.lexicon, cell);
+        let fields = header.fields(cell);
         // A gateway may wrap the whole line in one field.
         self.reader.fields(fields, line)
     }
@@ -295,11 +289,22 @@ impl Parser {
     }
 }
 
+/// Fixed-width records are padded with NULs, and a console's log has its colour codes.
+fn without_padding_or_colour(line: &str) -> Cow<'_, str> {
+    static NOISE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m|\x00+").expect("the pattern is fixed"));
+    if memchr::memchr2(0, 0x1b, line.as_bytes()).is_none() {
+        return line.into();
+    }
+    NOISE.replace_all(line, |noise: &Captures| if noise[0].starts_with('\0') { " " } else { "" })
+}
+
 /// An empty row, a rule, a comment, or a CIM/E tag.
 fn is_frame(line: &str) -> bool {
     let line = line.trim_ascii();
     match line.as_bytes() {
         [b'/', b'/', ..] | [b's', b'e', b'p', b'=', _] => true,
+        [b'<', .., b'/', b'>'] if line.contains('=') => false,
         [b'<', second, .., b'>'] => !second.is_ascii_digit(),
         [b'0'..=b'9', ..] => false,
         _ => !line.contains(char::is_alphanumeric),

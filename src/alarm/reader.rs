@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::NaiveDateTime;
 
 use super::columns::Fields;
 use super::skim::Skimmer;
 use super::stamp::{self, Stamp};
 use super::{Format, Lexicon, Purpose, Row, Time, Why};
+use crate::text::table::day_number;
 
 const QUARTER_HOUR_MS: i64 = 900_000;
 
@@ -35,7 +36,7 @@ impl Reader {
     pub fn free(&mut self, line: &str) -> Result<Row, Why> {
         let stamp = stamp::find(line, &mut self.day_first)?;
         let (before, after) = (&line[..stamp.span.start], self.without_time(&line[stamp.span.end..]));
-        let is_serial = before.bytes().all(|b| b.is_ascii() && !b.is_ascii_alphabetic());
+        let is_serial = before.bytes().all(|b| b.is_ascii() && !b.is_ascii_alphabetic()) || is_syslog(before);
         let row = match is_serial {
             true => self.row("", after, ""),
             false => self.row("", &format!("{}{after}", before.trim_end_matches(['[', '"', '\''])), ""),
@@ -90,11 +91,7 @@ impl Reader {
             Err(why) => match cell.parse::<f64>().unwrap_or_default() {
                 seconds @ 1e8..1e10 => Ok(self.format.zone.at((seconds * 1e3).round() as i64)),
                 millis @ 1e11..1e13 => Ok(self.format.zone.at(millis as i64)),
-                // A spreadsheet counts days from the end of 1899.
-                days @ 3e4..8e4 if cell.contains('.') => {
-                    let start = NaiveDate::from_ymd_opt(1899, 12, 30).map(NaiveDateTime::from).unwrap_or_default();
-                    Ok(self.format.zone.resolve(start + TimeDelta::milliseconds((days * 864e5).round() as i64)))
-                }
+                days if cell.contains('.') => day_number(days).map(|wall| self.format.zone.resolve(wall)).ok_or(why),
                 _ => Err(why),
             },
         }
@@ -115,4 +112,9 @@ impl Reader {
         let station = self.format.station.as_deref().filter(|_| station.is_empty()).unwrap_or(station);
         self.skimmer.row([station, content, status])
     }
+}
+
+/// `Mar  5 08:11:02 host program[312]: `
+fn is_syslog(prefix: &str) -> bool {
+    prefix.is_ascii() && prefix.ends_with(": ") && prefix.matches(':').count() > 2
 }

@@ -1,28 +1,19 @@
 //! Tells the station, the text and the status apart in a line that has no header to say which is which.
 
+use super::columns::PARTS;
 use super::lexicon::{Lexicon, Part};
-use super::meaning::status_tags;
 use super::scan::Shape;
 use super::tag::{Tag, Tags};
-use super::{Point, station};
-use crate::text::fold_name;
-
-/// What may stand beside the state in a status: `SOE 由合到分`, `A相分闸(检修)`.
-const BESIDE_STATE: Tags = Tags::of(&[Tag::Source, Tag::Test, Tag::Phase, Tag::Accident, Tag::Command, Tag::Position]);
-
-/// In bytes: `(全数据判定)`. A longer cell is text, and not worth scanning to find that out.
-const LONGEST_SOURCE: usize = 21;
+use super::{Point, station, status};
 
 /// `content` is the line without its time. A station or status that is not empty is already known.
 pub fn point(lexicon: &Lexicon, station: &str, content: &str, status: &str) -> Point {
-    let (mut cells, is_spaced) = cells(content, !station.is_empty() && !status.is_empty());
-    let is_level = |cell: &str| {
-        cell.len() <= 18 && {
-            let name = fold_name(cell);
-            lexicon.names(Part::Level).any(|level| level == name)
-        }
-    };
-    let own_status = if status.is_empty() { take_status(lexicon, &mut cells, is_spaced) } else { String::new() };
+    // A column named 状态 may say only whether someone has acknowledged.
+    let status = if lexicon.is_named(Part::Handling, status) { "" } else { status };
+    let (mut cells, is_spaced) = cells(without_receipt(content), !station.is_empty() && !status.is_empty());
+    drop_labels(lexicon, &mut cells);
+    let is_level = |cell: &str| lexicon.is_named(Part::Level, cell);
+    let own_status = if status.is_empty() { status::take(lexicon, &mut cells, is_spaced) } else { String::new() };
     let is_serial = |cell: &str| cell.bytes().all(|b| b.is_ascii_digit() || b"<>[]#-:".contains(&b));
     let own_station = if station.is_empty() {
         while cells.len() > 1 && (is_level(cells[0]) || is_serial(cells[0]) && !is_kv(cells[1])) {
@@ -40,6 +31,29 @@ pub fn point(lexicon: &Lexicon, station: &str, content: &str, status: &str) -> P
     }
     drop_station(&mut cells, station);
     lexicon.point(station, &cells.join(" "), if status.is_empty() { &own_status } else { status })
+}
+
+/// Whether a text ends in a status of its own.
+pub fn has_status(lexicon: &Lexicon, text: &str) -> bool {
+    let (mut cells, is_spaced) = cells(without_receipt(text), false);
+    !status::take(lexicon, &mut cells, is_spaced).is_empty()
+}
+
+/// `分闸(SOE) (接收时间 2024-03-05 08:11:03)`
+fn without_receipt(content: &str) -> &str {
+    let remark = content.trim_end().strip_suffix([')', '）']).and_then(|rest| rest.rsplit_once(['(', '（']));
+    let is_receipt = |remark: &str| remark.contains("时间") && super::wall_clock(remark, &mut Some(true)).is_some();
+    remark.filter(|(_, remark)| is_receipt(remark)).map_or(content, |(before, _)| before)
+}
+
+/// `厂站：城东变 内容：124开关 状态：分闸`
+fn drop_labels<'a>(lexicon: &Lexicon, cells: &mut Vec<&'a str>) {
+    let is_label = |label: &str| PARTS.iter().any(|&part| lexicon.is_named(part, label));
+    let value = |cell: &'a str| cell.split_once([':', '：']).filter(|(label, _)| !label.is_ascii() && is_label(label));
+    if cells.iter().filter_map(|cell| value(cell)).count() > 1 {
+        *cells = cells.iter().map(|cell| value(cell).map_or(*cell, |(_, value)| value)).collect();
+        cells.retain(|cell| !cell.is_empty());
+    }
 }
 
 fn is_kv(cell: &str) -> bool {
@@ -72,49 +86,9 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
     (cells.filter(|cell| !cell.is_empty() && *cell != "-").collect(), mark.is_none())
 }
 
-fn take_status(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
-    #[derive(PartialEq)]
-    enum Cell {
-        State,
-        Beside,
-        Unknown,
-        Text,
-    }
-    let judge = |cell: &str| {
-        // Whatever follows in brackets is a remark.
-        let scan = lexicon.scan(cell.split(['(', '（']).next().unwrap_or(cell));
-        let tags = status_tags(&scan);
-        let words = scan.pieces.iter().filter(|piece| piece.shape == Shape::Word).count();
-        let is_bare =
-            scan.pieces.len() == 1 || scan.pieces.iter().all(|piece| !piece.tags.is_empty() || piece.span.len() <= 3);
-        let is_set = tags.any(&[Tag::Setting, Tag::Fault]) && scan.pieces.len() == 1 && !cell.is_ascii();
-        let is_d5000 = tags.has(Tag::OpenContact) && tags.any(&[Tag::Open, Tag::Closed]) && is_bare;
-        match () {
-            () if is_d5000 || is_set => Cell::State,
-            () if is_bare && tags.meets(Tags::STATE) && tags.is_within(Tags::STATE | BESIDE_STATE) => Cell::State,
-            () if words == 0 && tags.is_within(BESIDE_STATE) && (!tags.is_empty() || scan.pieces.is_empty()) => {
-                Cell::Beside
-            }
-            () if words == scan.pieces.len() && cell.chars().count() <= 4 && !cell.is_ascii() => Cell::Unknown,
-            () => Cell::Text,
-        }
-    };
-    // Columns such as who acknowledged may follow the status; in prose only remarks do.
-    let mut candidates = (1..cells.len()).rev().take(4).map(|at| (at, judge(cells[at])));
-    let found = candidates.find(|(_, cell)| *cell == Cell::State || is_spaced && *cell == Cell::Text);
-    let start = match found {
-        Some((at, Cell::State)) => {
-            let is_source =
-                |cell: &str| cell.len() <= LONGEST_SOURCE && lexicon.scan(cell).tags() == Tags::of(&[Tag::Source]);
-            at - usize::from(at > 1 && is_source(cells[at - 1]))
-        }
-        _ if cells.len() >= 3 && (!is_spaced || judge(cells[cells.len() - 1]) == Cell::Unknown) => cells.len() - 1,
-        _ => return String::new(),
-    };
-    let mut status = cells.split_off(start);
-    let mut first = true;
-    status.retain(|cell| std::mem::take(&mut first) || matches!(judge(cell), Cell::State | Cell::Beside));
-    status.join(" ")
+/// Whether the cell is a station's name and no more. 站用变 and #1主变 end like one.
+pub fn is_station(lexicon: &Lexicon, cell: &str) -> bool {
+    station::is_chinese_name(cell) && !lexicon.scan(cell).tags().meets(Tags::EQUIPMENT)
 }
 
 fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
@@ -133,7 +107,7 @@ fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> St
         // 钢厂线 is a line, and 站用变 no station.
         let is_whole = end == cell.len() || at == 0 && !cell[end..].starts_with(['线', '用', '压', '变', '位']);
         if is_whole && !is_plant(&cell[..end]) {
-            cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', ':', '：']);
+            cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', '>', ':', '：', ']', '】']);
             let mut index = 0..;
             // What stands before the station and says nothing of the grid is a region or a logger's prefix.
             cells.retain(|cell| !cell.is_empty() && (index.next() >= Some(at) || is_plant(cell)));

@@ -16,11 +16,18 @@ pub struct Stamp {
 
 /// The first time in `text`. `day_first` is learnt from the first date that can be read only one way.
 pub fn find(text: &str, day_first: &mut Option<bool>) -> Result<Stamp, Why> {
+    match first(text, |at| read(text, at, day_first)) {
+        Err(Why::NoTime) => first(text, |at| read_clock_first(text, at, day_first)),
+        found => found,
+    }
+}
+
+fn first(text: &str, mut read: impl FnMut(usize) -> Result<Stamp, Why>) -> Result<Stamp, Why> {
     let bytes = text.as_bytes();
     let mut why = Why::NoTime;
     for at in 0..bytes.len() {
         if bytes[at].is_ascii_alphanumeric() && (at == 0 || !bytes[at - 1].is_ascii_alphanumeric()) {
-            match read(text, at, day_first) {
+            match read(at) {
                 Ok(stamp) => return Ok(stamp),
                 Err(Why::NoTime) => {}
                 // A later time in the line is not the alarm's.
@@ -42,27 +49,51 @@ pub fn read(text: &str, at: usize, day_first: &mut Option<bool>) -> Result<Stamp
     let mut cursor = Cursor { rest: &text.as_bytes()[at..] };
     let date = cursor.date().ok_or(Why::NoTime)?;
     let (clock, offset) = cursor.clock()?;
-    let (year, month, day) = match date {
-        Date::Plain(year, month, day) => (year, month, day),
-        Date::Either(year, first, second) => {
-            if (first > 12) != (second > 12) {
-                day_first.get_or_insert(first > 12);
-            }
-            match *day_first {
-                Some(true) => (year, second, first),
-                None if first != second => return Err(Why::AmbiguousDate),
-                _ => (year, first, second),
-            }
+    Ok(Stamp { wall: date.settle(day_first)?.and_time(clock), offset, span: at..text.len() - cursor.rest.len() })
+}
+
+/// `08:11:02 2024-03-05`, or `Mar 5 08:11:02 2024`.
+fn read_clock_first(text: &str, at: usize, day_first: &mut Option<bool>) -> Result<Stamp, Why> {
+    let mut cursor = Cursor { rest: &text.as_bytes()[at..] };
+    let month_and_day = cursor.month_and_day();
+    // With no date before it, only colons make it a clock.
+    let has_colon = cursor.rest.trim_ascii_start().iter().take(3).any(|&b| b == b':');
+    let (clock, offset) = has_colon.then(|| cursor.clock().ok()).flatten().ok_or(Why::NoTime)?;
+    while cursor.eat(&[" ", "\t", ","]) {}
+    let date = match month_and_day {
+        Some((month, day)) => {
+            cursor.digits(4).filter(|(year, _)| *year >= 1970).map(|(year, _)| Date::Plain(year, month, day))
         }
+        None => cursor.date(),
     };
-    let date = NaiveDate::from_ymd_opt(year as i32, month, day).ok_or(Why::ImpossibleTime)?;
-    Ok(Stamp { wall: date.and_time(clock), offset, span: at..text.len() - cursor.rest.len() })
+    let wall = date.ok_or(Why::NoTime)?.settle(day_first)?.and_time(clock);
+    Ok(Stamp { wall, offset, span: at..text.len() - cursor.rest.len() })
 }
 
 enum Date {
     Plain(u32, u32, u32),
     /// The year, then a day and a month in either order.
     Either(u32, u32, u32),
+}
+
+impl Date {
+    #[inline]
+    fn settle(self, day_first: &mut Option<bool>) -> Result<NaiveDate, Why> {
+        let (year, month, day) = match self {
+            Self::Plain(year, month, day) => (year, month, day),
+            Self::Either(year, first, second) => {
+                if (first > 12) != (second > 12) {
+                    day_first.get_or_insert(first > 12);
+                }
+                match *day_first {
+                    Some(true) => (year, second, first),
+                    None if first != second => return Err(Why::AmbiguousDate),
+                    _ => (year, first, second),
+                }
+            }
+        };
+        NaiveDate::from_ymd_opt(year as i32, month, day).ok_or(Why::ImpossibleTime)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +135,12 @@ impl Cursor<'_> {
         Some(month.number_from_month())
     }
 
+    fn month_and_day(&mut self) -> Option<(u32, u32)> {
+        let month = self.month_name()?;
+        self.eat(&[". ", "  ", " ", "-"]);
+        Some((month, self.number()?))
+    }
+
     fn year(&mut self) -> Option<u32> {
         match self.digits(4)? {
             (year, 4) => Some(year),
@@ -114,9 +151,7 @@ impl Cursor<'_> {
 
     fn date(&mut self) -> Option<Date> {
         let Some((first, count)) = self.digits(8) else {
-            let month = self.month_name()?;
-            self.eat(&[". ", " ", "-"]);
-            let day = self.number()?;
+            let (month, day) = self.month_and_day()?;
             self.eat(&[", ", " ", "-"]);
             return Some(Date::Plain(self.year()?, month, day));
         };
@@ -149,16 +184,26 @@ impl Cursor<'_> {
         }
     }
 
+    /// A piece of what stands between a date and its clock.
+    fn gap(&mut self) -> bool {
+        self.eat(&[
+            " ", "T", "\t", ",", ";", "|", "_", "-", "\"", "\u{3000}", "\u{a0}", ":", "]", "[", "(", ")", "（", "）",
+        ]) || self.eat(&["星期", "周"]) && self.eat(&["一", "二", "三", "四", "五", "六", "日", "天"])
+    }
+
     fn clock(&mut self) -> Result<(NaiveTime, Option<i32>), Why> {
         self.eat(&["日"]);
-        while self.eat(&[" ", "T", "\t", ",", ";", "|", "_", "-", "\"", "\u{3000}", "\u{a0}"]) {}
+        while !self.rest.first().is_some_and(u8::is_ascii_digit) && self.gap() {}
         let mut afternoon = self.half_of_day();
         let (hour, count) = self.digits(6).ok_or(Why::NoTime)?;
         let (mut hour, minute, second) = if count == 6 {
             (hour / 10_000, hour / 100 % 100, hour % 100)
         } else {
-            let minute = self.eat(&[":", "时", "：", "点", "."]).then(|| self.number()).flatten().ok_or(Why::NoTime)?;
-            let second = self.eat(&[":", "分", "：", "."]).then(|| self.number()).flatten().ok_or(Why::NoSeconds)?;
+            let is_dashed = count == 2 && matches!(self.rest, [b'-', _, _, b'-', ..]);
+            let dash = if is_dashed { "-" } else { ":" };
+            let minute =
+                self.eat(&[dash, "时", "：", "点", "."]).then(|| self.number()).flatten().ok_or(Why::NoTime)?;
+            let second = self.eat(&[dash, "分", "：", "."]).then(|| self.number()).flatten().ok_or(Why::NoSeconds)?;
             (hour, minute, second)
         };
         let millis = self.fraction(count == 6);
@@ -174,13 +219,16 @@ impl Cursor<'_> {
         let after_seconds = self.eat(&["秒"]);
         let mut ahead = *self;
         let mark = ahead.rest.first().copied().unwrap_or_default();
-        let is_marked = ahead.eat(&[".", ":", ",", " "]);
+        let is_marked = ahead.eat(&[".", ":", ",", " ", "_", "("]);
         let Some((value, count)) = ahead.digits(9) else { return 0 };
         let is_millis = ahead.eat(&["毫秒", "ms"]);
         let is_fraction = match mark {
             b'.' | b':' => true,
             b',' => count == 3 && !ahead.rest.starts_with(b","),
-            _ => is_millis || !is_marked && (after_seconds || is_compact),
+            b'_' => count == 3,
+            b'(' => count == 3 && ahead.eat(&[")"]),
+            // After a space, a number that more text follows may be a breaker's or a serial.
+            _ => is_millis || count == 3 && ahead.rest.is_empty() || !is_marked && (after_seconds || is_compact),
         };
         if !is_fraction {
             return 0;

@@ -41,6 +41,10 @@ pub fn is_english_ending(word: &str) -> bool {
     ENGLISH_ENDINGS.iter().chain(&OTHER_ENGLISH_ENDINGS).any(|ending| word.eq_ignore_ascii_case(ending))
 }
 
+pub fn is_chinese_name(text: &str) -> bool {
+    chinese_name_end(text) == Some(text.len()) && !text.ends_with("全站")
+}
+
 /// Where the Chinese name of a station ends, if `text` starts with one.
 pub fn chinese_name_end(text: &str) -> Option<usize> {
     let starts = text.char_indices().skip(1).take(24).map(|(at, _)| at);

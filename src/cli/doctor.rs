@@ -121,6 +121,11 @@ impl Findings {
         let layout = r"layout = { pattern = '^(?<time>\S+ \S+) (?<station>\S+) (?<text>.+) (?<status>\S+)$', time_format = '%F %T%.f' }";
         let keys = [
             (self.zone == "local", r#"zone = "Asia/Shanghai""#),
+            // One broken character makes UTF-8 pass for GBK.
+            (
+                self.encoding != "UTF-8" && self.samples.keys().all(|&role| role == Role::Unknown),
+                r#"encoding = "utf-8""#,
+            ),
             (unread(Why::AmbiguousDate) > 0, "day_first = true"),
             (2 * self.without_station > self.alarms, r#"station = "城东变""#),
             (unread(Why::NoTime) + unread(Why::NotLayout) > self.alarms, layout),
@@ -156,7 +161,7 @@ fn describe(found: &Findings, phrases: &Phrases) -> String {
         found
             .unread
             .iter()
-            .map(|(why, line)| vec![line.count.to_string(), why.to_string(), line.text.clone()])
+            .map(|(why, line)| vec![line.count.to_string(), why.describe(phrases), line.text.clone()])
             .collect(),
     );
     section(

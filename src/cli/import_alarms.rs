@@ -22,11 +22,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             other => return Err(other.unexpected()),
         }
     }
-    all.unread.iter().for_each(output::warn);
+    let (mut out, phrases) = (context.output(), context.phrases()?);
+    all.unread.iter().for_each(|line| output::warn(line.describe(phrases)));
     let Imported { alarms, known, unparsed, events, .. } = &all;
     let counts: [(&str, &dyn std::fmt::Display); 4] =
         [("alarms", alarms), ("known", known), ("unparsed", unparsed), ("events", events)];
-    let (mut out, phrases) = (context.output(), context.phrases()?);
     out.row(&all, || phrases.fill("import.alarms", &counts))?;
     out.finish()?;
     all.refused.iter().take(MOST_REFUSALS_SHOWN).for_each(output::warn);

@@ -15,11 +15,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let mut out = context.output();
+    let (mut out, phrases) = (context.output(), context.phrases()?);
     match context.client()?.call(args.unparsed.map_or(Request::Status, |limit| Request::Unread { limit }))? {
         Reply::Status(status) if context.json => out.json(&status)?,
-        Reply::Status(status) => out.line(describe(&status, context.phrases()?))?,
-        Reply::Unread(rows) => rows.iter().rev().try_for_each(|row| out.row(row, || row.to_string()))?,
+        Reply::Status(status) => out.line(describe(&status, phrases))?,
+        Reply::Unread(rows) => rows.iter().rev().try_for_each(|row| out.row(row, || row.describe(phrases)))?,
         other => return Err(other.unexpected()),
     }
     out.finish()

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Site, shared_data};
+use crate::support::{Site, fixture_path, shared_data, xlsx_of_rows, zipped};
 
 const CASES: &str = include_str!("../../fixtures/lines/events.txt");
 
@@ -141,5 +141,49 @@ fn real_logs_give_their_known_answers() {
         assert!(!events.is_empty() && events.iter().all(|event| event["alerts"] == false));
         let chatter = events.iter().filter(|event| event["station"] == "云湖厂" && event["breakers"][0] == "318");
         assert!(chatter.count() <= 6);
+    }
+}
+
+#[test]
+fn exports_of_every_kind_give_the_same_events() {
+    let (site, log) = (Site::new(), std::fs::read_to_string(fixture_path("alarms.log")).unwrap());
+    let clean = classify(&site, &log);
+    let rows: Vec<[&str; 4]> = (log.lines().map(|line| (&line[..23], line[24..].split(' ').collect::<Vec<_>>())))
+        .map(|(time, cells)| [time, cells[0], cells[1], cells[2]])
+        .collect();
+    let records: Vec<Value> = rows
+        .iter()
+        .map(|[time, station, text, status]| json!({"ts": time, "站": station, "msg": text, "v": status}))
+        .collect();
+    let table = |row: &str, cell: &str| -> String {
+        let cells = |cells: &[&str; 4]| row.replace('@', &cells.map(|text| cell.replace('@', text)).concat());
+        [["时间", "厂站", "内容", "状态"]].iter().chain(rows.iter().rev()).map(cells).collect()
+    };
+    let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    tar.append_path_with_name(fixture_path("alarms.log"), "a.log").unwrap();
+    let saved: [(&str, Vec<u8>); 9] = [
+        ("tar.gz", tar.into_inner().unwrap().finish().unwrap()),
+        ("zip", zipped(&[("a/1.log", &log)])),
+        ("xlsx", xlsx_of_rows(&table("<row>@</row>", r#"<c t="str"><v>@</v></c>"#))),
+        ("html", format!("<html><table>{}</table>", table("<tr>@\n", "<td>@</td>")).into()),
+        ("array", encoding_rs::GBK.encode(&json!(records).to_string()).0.into()),
+        ("reply", format!("\u{feff}{}", json!({"code": 0, "data": {"rows": records}})).into()),
+        ("indented", records.iter().map(|record| format!("{record:#}\n")).collect::<String>().into()),
+        ("colour", log.replace("2024", "\x1b[1;31m2024").replace('\n', "\x1b[0m\n").into()),
+        ("padded", log.replace('\n', "\0\0\0\n").into()),
+    ];
+    for (how, bytes) in saved {
+        assert_eq!(classify(&site, bytes), clean, "{how}");
+    }
+    site.write("a.xz", b"\xfd7zXZ\0");
+    assert!(site.fail(&["classify", "a.xz"]).contains("packed with xz"));
+}
+
+#[test]
+fn a_table_that_is_no_log_is_not_taken_for_pasted_lines() {
+    let site = Site::new();
+    site.write("a.csv", "2024,03,05,08,11,02,城东变,124开关,分闸\n");
+    for file in ["a.csv", &fixture_path("grid.csv")] {
+        assert!(site.fail(&["classify", file, "--lang", "zh"]).contains("没有日期和时间"), "{file}");
     }
 }

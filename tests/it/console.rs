@@ -48,7 +48,7 @@ pub fn labels(site: &Site) -> u64 {
 fn a_fault_rings_is_acknowledged_corrected_and_restored() {
     let site = Site::new();
     let mut console = with_a_fault(&site);
-    console.shows("provisional").send("a").shows("SCADA is not told").shows("No unacknowledged faults");
+    console.send("a").shows("SCADA is not told").shows("No unacknowledged faults");
     assert_eq!((labels(&site), console.seen().count("\x07")), (0, 1));
 
     console.send("W夜班\rc3").shows("Corrected to line fault, no reclose");
@@ -60,6 +60,17 @@ fn a_fault_rings_is_acknowledged_corrected_and_restored() {
     console.send("7").shows("Still out 1").shows("滨河线");
     log(&site, &[(30_000, "城东变 10kV滨河线124开关 合闸")]);
     console.shows("Nothing is out");
+}
+
+#[test]
+fn a_verdict_is_provisional_until_its_station_moves_past_the_window() {
+    let site = Site::new();
+    // Longer than a test waits, so that the clock cannot settle it first.
+    site.configure("[grouping]\nwindow_s = 120\n");
+    let mut console = with_a_fault(&site);
+    console.shows("provisional");
+    log(&site, &[(900_000, "城东变 #1主变油温高 告警")]);
+    console.hides("provisional").shows("reclose failed");
 }
 
 #[test]

@@ -43,7 +43,8 @@ fn a_terminal_that_draws_borders_wide_gets_ascii_by_itself() {
     let site = Site::new();
     for (column, border) in [(3, "+ Events --"), (2, "┌ Events ──")] {
         let mut console = Terminal::open(&site.command(&[]), 80, 24);
-        console.until("the probe", |seen| seen.count("─\x1b[6n") == 1).send(&format!("\x1b[1;{column}R"));
+        // Answered ahead, as the console waits only two seconds for it.
+        console.send(&format!("\x1b[1;{column}R")).until("the probe", |seen| seen.count("─\x1b[6n") == 1);
         console.until("the probe to be read", |seen| seen.count("\x1b[6n") == 2);
         console.send("6").shows("Sources").send("1").shows(border);
     }

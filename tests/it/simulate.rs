@@ -62,13 +62,13 @@ fn bad_settings_are_named() {
 }
 
 #[test]
-fn the_demo_shows_live_faults_and_leaves_nothing_behind() {
+fn the_demo_shows_its_citys_faults_and_leaves_nothing_behind() {
     let site = Site::new();
     let scratch = site.path("tmp");
     std::fs::create_dir(&scratch).unwrap();
     let mut command = site.command(&["demo"]);
     let mut demo = Terminal::open(command.env("TMPDIR", &scratch), 120, 36);
-    demo.shows("unacknowledged").send("q");
+    demo.shows("1/").send("3").shows(" found").send("q");
     assert!(demo.child.wait().unwrap().success());
     assert_eq!(scratch.read_dir().unwrap().count(), 0);
     assert!(!site.data_dir().exists());

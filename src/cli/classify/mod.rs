@@ -21,6 +21,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let logs = args.open(context)?;
     let (lexicon, classifier) = context.understanding()?;
     let (lexicon, grouping) = (Arc::new(lexicon), context.config.grouping);
+    let phrases = context.phrases()?;
     let mut spool = Spool::default();
     let judge = |spool: &mut Spool, events: Vec<Event>| {
         events.iter().try_for_each(|event| spool.add(event, &describe(event, &classifier, context)?))
@@ -29,7 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let mut windows = Windows::new(grouping);
     let (sender, batches) = crossbeam_channel::bounded::<Alarms>(8);
     let outcome: Outcome = std::thread::scope(|scope| {
-        let reader = scope.spawn(|| reading::read(&logs, &lexicon, move |batch| Ok(sender.send(batch)?)));
+        let reader = scope.spawn(|| reading::read(&logs, &lexicon, phrases, move |batch| Ok(sender.send(batch)?)));
         classifier.network()?;
         for batch in batches {
             windows.push(batch);
@@ -44,7 +45,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if !disordered.is_empty() {
         spool.drop_stations(disordered.keys());
         let mut held = Vec::new();
-        reading::read(&logs, &lexicon, |batch| {
+        reading::read(&logs, &lexicon, phrases, |batch| {
             let triggers: Vec<_> = batch.stations().iter().map(|key| disordered.get(key)).collect();
             let wanted = batch.rows.iter().filter(|row| triggers[row.station()].is_some_and(|it| it.reach(row.millis)));
             held.extend(wanted.map(|row| batch.alarm(row)));

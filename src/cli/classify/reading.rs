@@ -7,15 +7,12 @@ use anyhow::Result;
 
 use crate::alarm::{Alarm, Alarms, Lexicon, Parser, Purpose, Role, Unread, Why};
 use crate::cli::logs::{Log, LogReader};
+use crate::text::Phrases;
 
 const BATCH_LINES: usize = 8192;
 const MOST_WARNINGS: usize = 10;
 /// A longer file with no times is a log in a layout that was not recognised.
 const MOST_PASTED_LINES: usize = 5000;
-
-const EXPECTED: &str = "expected a time, a station, a text and a status, as in
-  2024-03-05 08:11:02.153 城东变 10kV滨河线124开关 分闸
-`gridtail doctor` shows how to describe another layout";
 
 #[derive(Default)]
 pub struct Outcome {
@@ -25,26 +22,35 @@ pub struct Outcome {
     pub refusals: Vec<String>,
 }
 
-pub fn read(logs: &[Log], lexicon: &Arc<Lexicon>, take: impl FnMut(Alarms) -> Result<()>) -> Result<Outcome> {
-    let mut reading = Reading { take, outcome: Outcome::default(), unread: 0, knows_a_signal: false };
+pub fn read(
+    logs: &[Log],
+    lexicon: &Arc<Lexicon>,
+    phrases: &Phrases,
+    take: impl FnMut(Alarms) -> Result<()>,
+) -> Result<Outcome> {
+    let mut reading =
+        Reading { take, phrases, encoding: "", outcome: Outcome::default(), unread: 0, knows_a_signal: false };
     for alike in logs.chunk_by(|a, b| a.source.format() == b.source.format()) {
         let mut reader = LogReader::new(Purpose::Grouping, lexicon, &alike[0].source.format())?;
         alike.iter().try_for_each(|log| reading.log(log, logs.len() == 1, &mut reader))?;
     }
     let Reading { mut outcome, unread, .. } = reading;
-    outcome.warnings.extend((unread > 0).then(|| format!("lines not read: {unread}")));
+    outcome.warnings.extend((unread > 0).then(|| phrases.fill("unread.count", &[("count", &unread)])));
     Ok(outcome)
 }
 
-struct Reading<F> {
+struct Reading<'a, F> {
     take: F,
+    phrases: &'a Phrases,
+    /// Of the last file.
+    encoding: &'static str,
     outcome: Outcome,
     unread: usize,
     /// Of the log in hand.
     knows_a_signal: bool,
 }
 
-impl<F: FnMut(Alarms) -> Result<()>> Reading<F> {
+impl<F: FnMut(Alarms) -> Result<()>> Reading<'_, F> {
     fn hand_over(&mut self, parser: &mut Parser) -> Result<()> {
         let alarms = parser.take_alarms();
         let is_known = |row| alarms.point(row).signal.role != Role::Unknown;
@@ -60,12 +66,12 @@ impl<F: FnMut(Alarms) -> Result<()>> Reading<F> {
         }
         self.hand_over(&mut reader.parser)?;
         let name = log.files.first().filter(|_| log.files.len() == 1).unwrap_or(&log.source.path).display();
-        let (has_alarms, outcome) = (reader.parser.count() > before, &mut self.outcome);
+        let (has_alarms, outcome, phrases) = (reader.parser.count() > before, &mut self.outcome, self.phrases);
         if !has_alarms && outcome.pasted.len() == pasted && refusals.is_empty() {
             let told = if is_alone { &mut outcome.refusals } else { &mut outcome.warnings };
-            told.push(format!("{name}: no alarm lines; {EXPECTED}"));
+            told.push(phrases.fill("unread.empty", &[("name", &name), ("expected", &phrases.get("unread.expected"))]));
         } else if has_alarms && !self.knows_a_signal {
-            outcome.warnings.push(format!("{name}: no signal in it is known; see `gridtail doctor`"));
+            outcome.warnings.push(phrases.fill("unread.no-signal", &[("name", &name), ("encoding", &self.encoding)]));
         }
         outcome.refusals.extend(refusals.into_iter().take(MOST_WARNINGS));
         Ok(())
@@ -74,13 +80,14 @@ impl<F: FnMut(Alarms) -> Result<()>> Reading<F> {
     /// Says why, if the file is refused.
     fn file(&mut self, log: &Log, path: &Path, reader: &mut LogReader) -> Result<Option<String>> {
         let (before, mut count, mut unread) = (reader.parser.count(), 0, Vec::new());
-        reader.read(log, path, |parser, lines| {
+        let encoding = reader.read(log, path, |parser, lines| {
             if !lines.is_empty() {
                 count += lines.len();
                 unread.extend(lines.drain(..).take(MOST_PASTED_LINES - unread.len()));
             }
             if parser.has_gathered(BATCH_LINES) { self.hand_over(parser) } else { Ok(()) }
         })?;
+        self.encoding = encoding.name();
         let has_alarms = reader.parser.count() > before;
         if !has_alarms
             && count <= MOST_PASTED_LINES
@@ -92,11 +99,11 @@ impl<F: FnMut(Alarms) -> Result<()>> Reading<F> {
         // Half a log's days read and half not would look like a quiet month.
         let ambiguous = unread.iter().find(|line| line.why == Why::AmbiguousDate);
         if let Some(line) = ambiguous.or(unread.first().filter(|_| !has_alarms)) {
-            return Ok(Some(refusal(path, line)));
+            return Ok(Some(refusal(path, line, self.phrases)));
         }
         self.unread += count;
         let room = MOST_WARNINGS.saturating_sub(self.outcome.warnings.len());
-        self.outcome.warnings.extend(unread.iter().take(room).map(|line| place(path, line)));
+        self.outcome.warnings.extend(unread.iter().take(room).map(|line| place(path, line, self.phrases)));
         Ok(None)
     }
 }
@@ -109,19 +116,20 @@ fn pasted(lines: &[Unread], parser: &mut Parser) -> Option<Vec<Alarm>> {
     let has_clock = |line: &Unread| {
         line.text.as_bytes().windows(4).any(|it| it[1] == b':' && [it[0], it[2], it[3]].iter().all(u8::is_ascii_digit))
     };
+    let is_wide_table = |line: &Unread| line.text.matches([',', ';']).count() > 5;
     let is_untimed = lines.iter().all(|line| line.why == Why::NoTime)
-        && 2 * lines.iter().filter(|line| has_clock(line)).count() < lines.len();
+        && 2 * lines.iter().filter(|line| has_clock(line) || is_wide_table(line)).count() < lines.len();
     (is_alarms && is_untimed).then_some(alarms)
 }
 
-fn place(path: &Path, line: &Unread) -> String {
-    let text: String = line.text.chars().take(80).collect();
-    format!("{}:{}: {}: {text}", path.display(), line.number, line.why)
+fn place(path: &Path, line: &Unread, phrases: &Phrases) -> String {
+    format!("{}:{}: {}: {:.80}", path.display(), line.number, line.why.describe(phrases), line.text)
 }
 
-fn refusal(path: &Path, line: &Unread) -> String {
+fn refusal(path: &Path, line: &Unread, phrases: &Phrases) -> String {
+    let first = place(path, line, phrases);
     match line.why {
-        Why::AmbiguousDate | Why::NoSeconds => place(path, line),
-        _ => format!("{}\nno line of this file could be read; {EXPECTED}", place(path, line)),
+        Why::AmbiguousDate | Why::NoSeconds => first,
+        _ => phrases.fill("unread.all", &[("first", &first), ("expected", &phrases.get("unread.expected"))]),
     }
 }

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Cursor, Handling};
-use crate::alarm::{Alarm, Equipment, Level, Role, State, Time};
+use crate::alarm::{Alarm, Equipment, Level, Role, State, Time, Why};
 use crate::classify::Verdict;
 use crate::event::{EventId, EventType};
+use crate::text::Phrases;
 
 /// Lines are numbered as they are stored.
 pub type LineId = u64;
@@ -63,12 +64,12 @@ pub struct UnreadRow {
     pub file: String,
     pub number: u64,
     pub text: String,
-    pub why: String,
+    pub why: Why,
 }
 
-impl std::fmt::Display for UnreadRow {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}:{}: {}: {:.200}", self.file, self.number, self.why, self.text)
+impl UnreadRow {
+    pub fn describe(&self, phrases: &Phrases) -> String {
+        format!("{}:{}: {}: {:.200}", self.file, self.number, self.why.describe(phrases), self.text)
     }
 }
 

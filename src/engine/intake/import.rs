@@ -15,7 +15,7 @@ use crate::engine::api::{Imported, Reading, UnreadRow, Update};
 use crate::engine::{Call, Engine, Meter, Progress};
 use crate::store::{BLOCK_LINES, Draft};
 use crate::tail::Serial;
-use crate::text::EncodingGuess;
+use crate::text::{EncodingGuess, Lang, Phrases};
 
 /// Storing a chunk holds the writer's lock, so chunks are small while live alarms may be waiting for it.
 const LINES_WHILE_FOLLOWING: usize = 64 * 1024;
@@ -36,6 +36,7 @@ struct Chunk {
 /// Gathers lines into chunks for the storing thread.
 struct Gather<'a> {
     engine: &'a Engine,
+    phrases: &'a Phrases,
     full: Sender<Chunk>,
     /// The last chunk had lines that were stored already, so the next is likely to.
     overlapping: &'a AtomicBool,
@@ -56,7 +57,7 @@ impl Gather<'_> {
         read(&mut |parser, unread| {
             // Until the file shows an alarm, its unread lines wait, in case it is no log.
             if parser.count() == before {
-                refusal = refusal.take().or_else(|| unread.first().map(not_a_log));
+                refusal = refusal.take().or_else(|| unread.first().map(|line| not_a_log(line, self.phrases)));
                 ensure!(unread.len() < MOST_BEFORE_FIRST_ALARM, refusal.clone().unwrap_or_default());
                 return Ok(());
             }
@@ -104,7 +105,8 @@ impl Gather<'_> {
 
 type AfterLine<'a> = dyn FnMut(&mut Parser, &mut Vec<Unread>) -> Result<()> + 'a;
 
-fn not_a_log(Unread { number, why, .. }: &Unread) -> String {
+fn not_a_log(Unread { number, why, .. }: &Unread, phrases: &Phrases) -> String {
+    let why = why.describe(phrases);
     format!(
         "no line is an alarm (line {number}: {why}). Expected a time, a station, a text and a status on each; \
          try `gridtail doctor`"
@@ -152,8 +154,19 @@ impl Engine {
                 });
                 let (imported, runs, counted, unread, spool) = Default::default();
                 let (overlapping, most_lines) = (&overlapping, chunk_lines(self));
-                let gather =
-                    Gather { engine: self, full, overlapping, imported, runs, counted, unread, most_lines, spool };
+                let phrases = &Phrases::load(&self.assets, Lang::En)?;
+                let gather = Gather {
+                    engine: self,
+                    phrases,
+                    full,
+                    overlapping,
+                    imported,
+                    runs,
+                    counted,
+                    unread,
+                    most_lines,
+                    spool,
+                };
                 let imported = self.read_files(job, reading, gather);
                 storing.join().unwrap_or_else(|_| Err(anyhow!("storing stopped on an internal error"))).and(imported)
             })?;

@@ -16,7 +16,7 @@ const SEEN: Table<()> = Table::kept("unread-seen");
 const COUNT: Table<u64> = Table::kept("unread-count");
 
 pub fn unread_row(file: &str, Unread { number, text, why }: &Unread) -> UnreadRow {
-    UnreadRow { file: file.to_owned(), number: *number, text: text.clone(), why: why.to_string() }
+    UnreadRow { file: file.to_owned(), number: *number, text: text.clone(), why: *why }
 }
 
 /// Where the file may overlap another, the same text on the same line is taken for the same line.

@@ -89,9 +89,7 @@ impl List {
     /// All of what is wrong with a row, which its columns may have cut.
     pub fn trouble(self, index: usize, watch: &Watch, unread: &[UnreadRow], phrases: &Phrases) -> Option<String> {
         match self {
-            Self::Unread => {
-                unread.get(index).map(|line| format!("{}:{}: {}: {}", line.file, line.number, line.why, line.text))
-            }
+            Self::Unread => unread.get(index).map(|line| line.describe(phrases)),
             Self::Sources => {
                 let source =
                     watch.health.sources.get(index).filter(|source| !source.state.is_well() || source.gap.is_some())?;
@@ -109,7 +107,7 @@ impl List {
                 let line = &unread[index];
                 Row::new([
                     format!("{}:{}", text::shorten(&line.file, 24), line.number),
-                    line.why.clone(),
+                    line.why.describe(phrases),
                     line.text.clone(),
                 ])
             }

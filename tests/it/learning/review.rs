@@ -57,6 +57,8 @@ fn on_the_screen_a_lesson_regroups_and_one_key_settles_the_group() {
     let mut console = Terminal::open(&site.command(&[]), 80, 24);
     console.shows("Review").send("2").shows("0 of 2 settled").shows("unknown wording");
     console.send("t").shows("means").send("4").shows("Rules: line fault, no reclose");
+    // Stations are regrouped one at a time.
+    console.shows(">     2 ");
     console.send("v").shows("2 of 2 settled");
     assert_eq!(column(&labels(&site), "type"), ["line-no-reclose"; 2]);
     console.send("u").shows("0 of 2 settled").send("5").shows("active").shows("Precision");
