@@ -13,7 +13,7 @@ use super::{Alarm, Point, Time};
 pub struct Row {
     pub millis: i64,
     offset: i32,
-    /// The same for lines that differ only in their time and their reading.
+    /// Lines that share it differ only in their time and their reading.
     pub point: u32,
     /// Where its reading starts, if it has one.
     reading: u32,
@@ -86,6 +86,12 @@ struct Fields {
 }
 
 impl Written {
+    /// With room for as much again, since growing would copy it and leave the old memory idle.
+    pub fn next(&self) -> Self {
+        let [text, readings] = [&self.text, &self.readings].map(|text| String::with_capacity(text.len() * 9 / 8));
+        Self { points: Vec::with_capacity(self.points.len() * 9 / 8), text, readings }
+    }
+
     pub fn count(&self) -> usize {
         self.points.len()
     }
@@ -118,7 +124,7 @@ impl Written {
 
     fn reading(&self, row: &Row) -> &str {
         let rest = self.readings.get(row.reading as usize..).unwrap_or_default();
-        rest.split_once(' ').map_or("", |(reading, _)| reading)
+        &rest[..rest.bytes().take_while(|&byte| byte != b' ').count()]
     }
 
     pub fn alarm(&self, row: &Row, points: &Points) -> Alarm {
@@ -169,6 +175,7 @@ impl Alarms {
     }
 
     /// The measured value that sets it apart from other lines of its point. Empty if there is none.
+    #[inline]
     pub fn reading(&self, row: &Row) -> &str {
         match &*self.meanings {
             Meanings::Skimmed(written, _) if row.reading != NO_READING => written.reading(row),

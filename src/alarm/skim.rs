@@ -1,5 +1,6 @@
 //! Turns a line's fields into a row. Most lines have been seen before, and then cost one hash and one small lookup.
 
+use std::mem::replace;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -98,12 +99,16 @@ impl Skimmer {
     fn recall(&mut self, fields: [&str; 3], value: Option<Range<usize>>) -> Option<Row> {
         let key = key(fields, value.clone());
         let seen = self.seen.get_mut(&key)?;
-        if seen.place < self.first {
-            seen.place = self.first + self.written.count() as u32;
+        let mut place = self.written.count();
+        // Writing a line out again is quicker than waiting for the table to say whether that is needed.
+        if self.purpose == Purpose::Grouping || seen.place < self.first {
+            seen.place = self.first + place as u32;
             self.written.add_point(key, fields, None);
+        } else {
+            place = (seen.place - self.first) as usize;
         }
         let reading = value.map(|span| self.written.add_reading(&fields[1][span]));
-        Some(Row::new((seen.place - self.first) as usize, seen.gist, reading))
+        Some(Row::new(place, seen.gist, reading))
     }
 
     pub fn alarm(&self, row: &Row) -> Alarm {
@@ -115,8 +120,8 @@ impl Skimmer {
     }
 
     pub fn take(&mut self) -> Alarms {
-        let rows = std::mem::take(&mut self.rows);
-        let (count, written) = (self.written.count(), std::mem::take(&mut self.written));
+        let (count, rows, written) = (self.written.count(), Vec::with_capacity(self.rows.len()), self.written.next());
+        let (rows, written) = (replace(&mut self.rows, rows), replace(&mut self.written, written));
         let alarms = Alarms::skimmed(rows, &self.stations, written, &self.points);
         self.move_on(count);
         alarms

@@ -138,6 +138,9 @@ impl Graph {
 
     /// The station's modelled equipment whose whole name is in the text; the longest, if there is just one such.
     pub(super) fn named_in(&self, station: Id, text: &str, admit: impl Fn(Id) -> bool) -> Option<Id> {
+        if !self.has_model() {
+            return None;
+        }
         let (kv, text) = (spelling::voltage(text), spelling::key(text));
         let digit = |c: char| c.is_ascii_digit();
         let whole = |key: &str| {

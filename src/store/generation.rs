@@ -17,6 +17,7 @@ use super::{Folder, write_atomically};
 const CURRENT: &str = "current";
 /// sled counts pages by their size on disk, and holds several times that in memory.
 const CACHE: u64 = 1 << 20;
+const LIGHT_BYTES: usize = 48;
 /// Opening replays everything written since the last opening. Past this much, the writer pays for that on closing.
 const SLOW_TO_REPLAY: usize = 256 << 10;
 
@@ -91,11 +92,15 @@ impl Generation {
         let (number, path) = (self.number + 1, self.files.path.with_file_name((self.number + 1).to_string()));
         fs::remove_dir_all(&path).ok();
         let Self { db, files, .. } = Self::at(path, number, 0, false)?;
-        // A node is written again each time that it splits, so the keys go in first, while they are light.
-        for with_values in [false, true] {
+        // A node is written again each time that it splits, so heavy values go in after all the keys.
+        for with_heavy in [false, true] {
             for (row, nth) in self.db.iter().zip(0_u64..) {
                 let (key, value) = row?;
-                db.insert(key, if with_values { value } else { sled::IVec::default() })?;
+                match (value.len() > LIGHT_BYTES, with_heavy) {
+                    (true, false) => _ = db.insert(key, sled::IVec::default())?,
+                    (false, true) => {}
+                    _ => _ = db.insert(key, value)?,
+                }
                 if nth % 1024 == 0 {
                     go_on()?;
                 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Grams, Line, Page};
-use crate::alarm::{Alarm, DAY_MS};
+use crate::alarm::{Alarm, DAY_MS, MINUTE_MS};
 
 const SPAN_LINES: u64 = 4096;
 const SPAN_GAP_MS: i64 = DAY_MS;
@@ -22,20 +22,25 @@ pub struct Span {
 
 /// Breaks at long gaps, so that one wrong time does not make a run of lines seem to cover years.
 pub fn spans_of(times: impl IntoIterator<Item = i64>) -> Vec<Span> {
-    let mut times: Vec<i64> = times.into_iter().collect();
-    times.sort();
+    // Lines mostly come in order, so gathering each minute's as they come leaves little to sort.
     let mut spans: Vec<Span> = Vec::new();
     for time in times {
         match spans.last_mut() {
-            Some(span)
-                if time == span.to || (span.count < SPAN_LINES && time.saturating_sub(span.to) < SPAN_GAP_MS) =>
-            {
-                span.to = time;
-                span.count += 1;
+            Some(span) if span.to.div_euclid(MINUTE_MS) == time.div_euclid(MINUTE_MS) => {
+                *span = Span { from: span.from.min(time), to: span.to.max(time), count: span.count + 1 };
             }
             _ => spans.push(Span { from: time, to: time, count: 1 }),
         }
     }
+    spans.sort_by_key(|span| span.from);
+    spans.dedup_by(|next, span| {
+        let joins = next.from <= span.to || span.count < SPAN_LINES && next.from.saturating_sub(span.to) < SPAN_GAP_MS;
+        if joins {
+            (span.to, span.count) = (span.to.max(next.to), span.count + next.count);
+        }
+        joins
+    });
+    spans.shrink_to_fit();
     spans
 }
 

@@ -68,6 +68,11 @@ impl Engine {
         watched.signals.note(telling, now, batch)
     }
 
+    /// What [`Self::watch_alarms`] has put off writing.
+    pub(super) fn save_signals(&self, batch: &mut Batch) -> Result<()> {
+        self.areas.health.0.get().map_or(Ok(()), |watched| watched.held().signals.save(batch))
+    }
+
     pub(super) fn health(&self) -> Result<Health> {
         let (watched, now, limits) = (self.watched()?, now_ms(), self.config.health);
         let (last_hour, last_ten) = (now - HOUR_MS..now + 1, now - 10 * MINUTE_MS..now + 1);

@@ -42,7 +42,11 @@ pub struct Raised {
     pub earlier_ms: Option<i64>,
 }
 
-pub struct Signals(FxHashMap<u64, Mark>);
+pub struct Signals {
+    marks: FxHashMap<u64, Mark>,
+    /// Resets of signals that were not on. An import moves each on many times, and saves it once.
+    unsaved: FxHashSet<u64>,
+}
 
 fn key_of(parts: &[&str]) -> u64 {
     parts.iter().fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
@@ -76,16 +80,16 @@ pub fn telling(alarms: &Alarms) -> (Vec<Alarm>, Vec<u64>) {
 impl Signals {
     pub fn load(store: &Store) -> Result<Self> {
         let marks = store.scan(&MARKS, []).map(|row| row.map(|(key, mark)| (Key::last_number(&key), mark)));
-        marks.collect::<Result<_>>().map(Self)
+        Ok(Self { marks: marks.collect::<Result<_>>()?, unsaved: FxHashSet::default() })
     }
 
     pub fn raised(&self) -> impl Iterator<Item = &Raised> {
-        self.0.values().filter_map(|mark| mark.raised.as_deref())
+        self.marks.values().filter_map(|mark| mark.raised.as_deref())
     }
 
     /// When the breaker with that [`position_key`] last closed.
     pub fn closed_ms(&self, position: u64) -> Option<i64> {
-        self.0.get(&position)?.off_ms
+        self.marks.get(&position)?.off_ms
     }
 
     /// Doing it again with the same lines, after a failed commit, writes the same rows.
@@ -98,10 +102,15 @@ impl Signals {
                 self.note_signal(alarm, now, batch)?;
             }
         }
-        if self.0.len() >= MOST_MARKS {
-            self.0.retain(|_, mark| mark.raised.is_some() || mark.off_ms.is_some());
+        if self.marks.len() >= MOST_MARKS {
+            self.marks.retain(|_, mark| mark.raised.is_some() || mark.off_ms.is_some());
         }
         Ok(())
+    }
+
+    pub fn save(&mut self, batch: &mut Batch) -> Result<()> {
+        let mut unsaved = self.unsaved.drain().filter_map(|key| Some((key, self.marks.get(&key)?)));
+        unsaved.try_for_each(|(key, mark)| batch.put(&MARKS, Key::new().number(key), mark))
     }
 
     fn note_position(&mut self, alarm: &Alarm, now: i64, batch: &mut Batch) -> Result<()> {
@@ -119,7 +128,7 @@ impl Signals {
             };
             let mark = Mark { millis, off_ms, raised: None };
             batch.put(&MARKS, Key::new().number(key), &mark)?;
-            self.0.insert(key, mark);
+            self.marks.insert(key, mark);
         }
         Ok(())
     }
@@ -136,8 +145,8 @@ impl Signals {
         }
         let (before, after) = around_reading(&point.text);
         let key = key_of(&[&point.station_key, before, after]);
-        let is_full = self.0.len() >= MOST_MARKS;
-        let old = match self.0.get(&key) {
+        let is_full = self.marks.len() >= MOST_MARKS;
+        let old = match self.marks.get(&key) {
             Some(old) if !supersedes(millis, old.millis, now) => return Ok(()),
             None if !is_vital(role) && (is_full || !is_alarm) => return Ok(()),
             old => old.and_then(|old| old.raised.clone()),
@@ -152,12 +161,14 @@ impl Signals {
             _ => None,
         };
         let mark = Mark { millis, off_ms: (is_vital(role) && !is_on).then_some(millis), raised };
-        if is_on || is_vital(role) {
+        if is_vital(role) && !is_on && !was_stored {
+            self.unsaved.insert(key);
+        } else if is_on || is_vital(role) {
             batch.put(&MARKS, Key::new().number(key), &mark)?;
         } else if was_stored {
             batch.remove(&MARKS, Key::new().number(key));
         }
-        self.0.insert(key, mark);
+        self.marks.insert(key, mark);
         Ok(())
     }
 }

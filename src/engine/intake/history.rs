@@ -62,7 +62,7 @@ impl Engine {
             for station_key in block.stations()? {
                 self.take_in_station(block, station_key, &self.lines_in(block, station_key)?)?;
             }
-            self.write_step(|batch| batch.set_grouped(block, true))?;
+            self.write_step(|batch| self.save_signals(batch).and_then(|()| batch.set_grouped(block, true)))?;
         }
         Ok(())
     }

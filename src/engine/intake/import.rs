@@ -169,7 +169,9 @@ impl Engine {
                 };
                 let imported = self.read_files(job, reading, gather);
                 storing.join().unwrap_or_else(|_| Err(anyhow!("storing stopped on an internal error"))).and(imported)
-            })?;
+            });
+            let saved = self.write_step(|batch| self.save_signals(batch));
+            let imported = imported.and_then(|imported| saved.map(|()| imported))?;
             self.tidy()?;
             self.store.flush().map(|()| imported)
         });

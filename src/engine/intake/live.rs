@@ -92,7 +92,8 @@ impl Engine {
             }
             self.settle_by_lines(station_key, &arrived, batch)?;
         }
-        areas::on_alarms(self, &alarms, live, batch)
+        areas::on_alarms(self, &alarms, live, batch)?;
+        self.save_signals(batch)
     }
 
     /// Takes back a last line that was stored before its writer had finished it.

@@ -103,8 +103,11 @@ pub fn find_new(
         None => next_id.next(),
     });
     for run in runs {
-        let (claims, ids) = (claims.entry(run.file).or_default(), Vec::from_iter(ids.by_ref().take(run.lines)));
-        ids.chunk_by(|a, b| a + 1 == *b).for_each(|ids| claims.add(ids[0]..ids[0] + ids.len() as u64));
+        let (claims, mut ids) = (claims.entry(run.file).or_default(), ids.by_ref().take(run.lines).peekable());
+        while let Some(start) = ids.next() {
+            let end = (start + 1..).find(|next| ids.next_if_eq(next).is_none()).unwrap_or(start + 1);
+            claims.add(start..end);
+        }
     }
     Ok(is_new)
 }

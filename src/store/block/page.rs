@@ -8,6 +8,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::alarm::{Alarm, Point, Time};
 use crate::store::pack;
 
+const RARE_LINES: usize = 2;
+
 /// What a line says. Its meaning is worked out again on reading, since the lexicon learns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Words<'a> {
@@ -83,20 +85,24 @@ impl<'a> Page<'a> {
     }
 
     /// Sorting the points first keeps like texts together, which suits both compression and the filters.
+    /// Rare points are set apart, so that a search for one need not read the many rows of its neighbours.
     pub(super) fn split(self, points_each: usize) -> Vec<Self> {
         let mut order: Vec<usize> = (0..self.points.len()).collect();
-        order.sort_unstable_by_key(|&point| self.points[point]);
-        let mut rank = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(place, &point)| rank[point] = place);
+        let mut lines = vec![0; order.len()];
+        self.rows.iter().for_each(|row| lines[row.point] += 1);
+        order.sort_unstable_by_key(|&point| (lines[point] > RARE_LINES, &self.points[point]));
         let each = order.len().div_ceil(order.len().div_ceil(points_each).max(1)).max(1);
+        let mut places = vec![(0, 0); order.len()];
+        order.iter().enumerate().for_each(|(rank, &point)| places[point] = (rank / each, rank % each));
         let page = |points: &[usize]| Self {
             station_key: self.station_key,
             points: points.iter().map(|&point| self.points[point]).collect(),
-            rows: Vec::new(),
+            rows: Vec::with_capacity(points.iter().map(|&point| lines[point]).sum()),
         };
         let mut pages: Vec<Self> = order.chunks(each).map(page).collect();
         for row in self.rows {
-            pages[rank[row.point] / each].rows.push(Row { point: rank[row.point] % each, ..row });
+            let (page, point) = places[row.point];
+            pages[page].rows.push(Row { point, ..row });
         }
         pages
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::grams::Filters;
 use super::{Block, Directory, Entry, Line, Page, Part, Row, Summary, Words};
-use crate::alarm::Alarms;
+use crate::alarm::{self, Alarms};
 use crate::store::{Scope, Span, spans_of, write_atomically};
 
 /// Fewer would compress worse, and more would make a search read more for each match.
@@ -22,8 +22,6 @@ pub struct Draft {
     file: Vec<u8>,
     filters: Vec<u8>,
     pages: Vec<Entry>,
-    /// Of every line, until they are made into spans.
-    times: Vec<i64>,
     spans: Vec<Span>,
     maker: Filters,
 }
@@ -37,40 +35,43 @@ fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Result<Part> {
 impl Draft {
     /// Their ids will follow the order of their rows.
     pub fn of(alarms: &Alarms) -> Result<Self> {
-        let mut draft = Self::default();
-        let mut known = FxHashMap::default();
+        let mut draft = Self { spans: spans_of(alarms.rows.iter().map(|row| row.millis)), ..Self::default() };
         for (station_key, places) in alarms.places_by_station() {
-            let mut texts = Vec::new();
-            let row = |at: u32| {
-                let row = &alarms.rows[at as usize];
-                let point = *known.entry((row.point, alarms.reading(row))).or_insert_with(|| {
-                    texts.push((alarms.text(row), alarms.point(row)));
-                    texts.len() - 1
-                });
+            // In a loop of their own, the reads from memory overlap.
+            let rows: Vec<alarm::Row> = places.iter().map(|&at| alarms.rows[at as usize]).collect();
+            let (mut firsts, mut known) = (Vec::new(), FxHashMap::default());
+            let row = |(row, at): (&alarm::Row, u32)| {
+                let point = *known
+                    .entry((row.point, Some(alarms.reading(row)).filter(|it| !it.is_empty())))
+                    .or_insert_with(|| {
+                        firsts.push(*row);
+                        firsts.len() - 1
+                    });
                 Row { id: at.into(), time: row.time(), point }
             };
-            let rows = places.into_iter().map(row).collect();
-            let points = texts.iter().map(|(text, point)| Words { text, ..Words::of(point) }).collect();
-            draft.add(Page { station_key, points, rows })?;
-            known.clear();
+            let rows = rows.iter().zip(places).map(row).collect();
+            let texts: Vec<_> = firsts.iter().map(|row| alarms.text(row)).collect();
+            let words = firsts.iter().zip(&texts).map(|(row, text)| Words { text, ..Words::of(alarms.point(row)) });
+            draft.add(Page { station_key, points: words.collect(), rows })?;
         }
-        Ok(draft.close())
+        Ok(draft)
     }
 
     /// For a block whose ids start at `first`.
     pub(in crate::store) fn of_lines(first: u64, lines: &[Line]) -> Result<Self> {
-        let mut draft = Self::default();
+        let mut draft = Self { spans: spans_of(lines.iter().map(|line| line.time.millis)), ..Self::default() };
         let mut stations: FxHashMap<&str, Vec<&Line>> = FxHashMap::default();
         lines.iter().for_each(|line| stations.entry(line.station_key).or_default().push(line));
         for (station_key, lines) in stations {
             draft.add_lines(station_key, first, lines.into_iter().copied())?;
         }
-        Ok(draft.close())
+        Ok(draft)
     }
 
     /// The lines to keep from a run of blocks. Only one station's are in memory at a time.
     pub(in crate::store) fn of_blocks(run: &[Arc<Block>], mut keep: impl FnMut(&Line) -> bool) -> Result<Self> {
         let (mut draft, first) = (Self::default(), run.first().map_or(0, |block| block.summary.ids.start));
+        let mut times = Vec::new();
         let stations = run.iter().map(|block| block.stations()).collect::<Result<Vec<_>>>()?;
         for station_key in stations.into_iter().flatten().collect::<BTreeSet<_>>() {
             let (scope, mut pages) = (Scope::station(station_key, i64::MIN, i64::MAX), Vec::new());
@@ -86,18 +87,15 @@ impl Draft {
                 lines.extend(page.rows.iter().map(|row| page.line(row)).filter(&mut keep));
             }
             lines.sort_unstable_by_key(|line| line.id);
+            times.extend(lines.iter().map(|line| line.time.millis));
             draft.add_lines(station_key, first, lines.into_iter())?;
         }
-        Ok(draft.close())
+        times.sort_unstable();
+        Ok(Self { spans: spans_of(times), ..draft })
     }
 
     fn add_lines<'a>(&mut self, station_key: &'a str, first: u64, lines: impl Iterator<Item = Line<'a>>) -> Result<()> {
         self.add(Page::of(station_key, lines.map(|line| Line { id: line.id - first, ..line })))
-    }
-
-    fn close(mut self) -> Self {
-        self.spans = spans_of(std::mem::take(&mut self.times));
-        self
     }
 
     pub fn count(&self) -> u64 {
@@ -105,7 +103,6 @@ impl Draft {
     }
 
     fn add(&mut self, station: Page) -> Result<()> {
-        self.times.extend(station.rows.iter().map(|row| row.time.millis));
         for page in station.split(PAGE_POINTS) {
             let start = self.filters.len();
             self.filters.extend(self.maker.of(&page));
