@@ -1,7 +1,7 @@
 //! Makes the README's picture: runs the demo in a pseudo-terminal and writes its screen as SVG.
 //! The demo's faults are random: if it plays no failed reclose soon enough, run this again.
 //!
-//! `cargo run --release --example picture -- target/release/gridtail en > docs/console-en.svg`
+//! `cargo run --release --example picture -- target/release/gridtail en > docs/console-en.svg`, and the same with `zh`
 #![allow(clippy::unwrap_used)]
 
 #[path = "../tests/it/terminal.rs"]

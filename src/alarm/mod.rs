@@ -9,6 +9,7 @@ mod keyed;
 mod lexicon;
 mod lines;
 mod meaning;
+mod noise;
 mod parser;
 mod points;
 mod reader;

@@ -1,12 +1,10 @@
 //! Reads a file line by line, telling alarms from headers, titles and comments.
 
-use std::borrow::Cow;
 use std::io::Read;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 use encoding_rs::Encoding;
-use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +12,7 @@ use super::columns::{Cells, Header};
 use super::format::Pattern;
 use super::keyed::{self, Pairs};
 use super::lexicon::Part;
+use super::noise::{is_frame, without_padding_or_colour};
 use super::reader::Reader;
 use super::{Alarm, Alarms, Format, Lexicon, Purpose, Role, Row, Unread, Why};
 use crate::text::{EncodingGuess, fold_name};
@@ -286,27 +285,5 @@ impl Parser {
     fn is_total(&self, line: &str) -> bool {
         let line = fold_name(line);
         self.reader.lexicon.names(Part::Total).any(|total| line.starts_with(total))
-    }
-}
-
-/// Fixed-width records are padded with NULs, and a console's log has its colour codes.
-fn without_padding_or_colour(line: &str) -> Cow<'_, str> {
-    static NOISE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m|\x00+").expect("the pattern is fixed"));
-    if memchr::memchr2(0, 0x1b, line.as_bytes()).is_none() {
-        return line.into();
-    }
-    NOISE.replace_all(line, |noise: &Captures| if noise[0].starts_with('\0') { " " } else { "" })
-}
-
-/// An empty row, a rule, a comment, or a CIM/E tag.
-fn is_frame(line: &str) -> bool {
-    let line = line.trim_ascii();
-    match line.as_bytes() {
-        [b'/', b'/', ..] | [b's', b'e', b'p', b'=', _] => true,
-        [b'<', .., b'/', b'>'] if line.contains('=') => false,
-        [b'<', second, .., b'>'] => !second.is_ascii_digit(),
-        [b'0'..=b'9', ..] => false,
-        _ => !line.contains(char::is_alphanumeric),
     }
 }

@@ -10,7 +10,7 @@ use crate::classify::{DecidedBy, Verdict};
 use crate::engine::Client;
 use crate::engine::api::{Deed, EventRow, Query, Reply, Request};
 use crate::event::EventId;
-use crate::text::{Phrases, harmless};
+use crate::text::{Phrases, harmless, percent};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,7 +64,7 @@ pub fn line(
     let mut parts = vec![id.to_string()];
     parts.extend(time.is_known().then(|| time.local().format("%F %T%.3f").to_string()));
     parts.extend([format!("{station} {equipment}"), verdict.kind.name(phrases).to_owned()]);
-    parts.extend((verdict.decided_by != DecidedBy::Operator).then(|| format!("{:.0}%", verdict.confidence * 100.0)));
+    parts.extend((verdict.decided_by != DecidedBy::Operator).then(|| percent(verdict.confidence)));
     parts.extend((chatter > 0).then(|| format!("×{chatter}")));
     parts.extend(marks);
     harmless(&parts.join("  ")).into_owned()

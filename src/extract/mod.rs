@@ -101,7 +101,16 @@ impl Extractor {
             while start < end && text[end - 1].is_whitespace() {
                 end -= 1;
             }
-            (start < end).then(|| Entity { kind, text: text[start..end].iter().collect(), start, end })
+            // The network knows Chinese, and may cut an English word anywhere.
+            let cuts = |at: usize| {
+                at > 0 && text.get(at - 1..=at).is_some_and(|pair| pair.iter().all(char::is_ascii_lowercase))
+            };
+            (start < end && !cuts(start) && !cuts(end)).then(|| Entity {
+                kind,
+                text: text[start..end].iter().collect(),
+                start,
+                end,
+            })
         };
         Ok(self.spans(&text)?.into_iter().filter_map(entity).collect())
     }

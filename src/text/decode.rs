@@ -1,7 +1,6 @@
 //! Bytes into text.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -42,9 +41,4 @@ pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
 /// The text of a whole file.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     EncodingGuess::default().feed(bytes).decode(bytes).0
-}
-
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(decode(&bytes).into_owned())
 }

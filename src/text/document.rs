@@ -23,18 +23,27 @@ impl Line {
 
 /// Every line that holds anything. `origin` names the file in errors.
 pub fn lines(origin: &str, bytes: &[u8]) -> Result<Vec<Line>> {
-    let mut lines = read(bytes).with_context(|| format!("cannot read {origin}"))?;
+    read_lines(origin, bytes, None)
+}
+
+/// As [`lines`], with what Word draws by itself written out: `# ` before a heading, and a list item's number.
+pub fn outline(origin: &str, bytes: &[u8]) -> Result<Vec<Line>> {
+    read_lines(origin, bytes, Some(Numbering::default()))
+}
+
+fn read_lines(origin: &str, bytes: &[u8], numbering: Option<Numbering>) -> Result<Vec<Line>> {
+    let mut lines = read(bytes, numbering).with_context(|| format!("cannot read {origin}"))?;
     lines.retain(|line| !line.text.trim().is_empty());
     Ok(lines)
 }
 
-fn read(bytes: &[u8]) -> Result<Vec<Line>> {
+fn read(bytes: &[u8], numbering: Option<Numbering>) -> Result<Vec<Line>> {
     if table::is_workbook(bytes) {
         let rows = table::sheets(bytes)?.into_iter().flat_map(|sheet| sheet.rows);
         return Ok(rows.map(|(number, cells)| Line::of_cells(number, cells)).collect());
     }
     ensure!(!bytes.starts_with(b"%PDF-"), "it is a PDF; save it as text or .docx");
-    let text = if table::is_zip(bytes) { word_text(bytes)?.into() } else { decode(bytes) };
+    let text = if table::is_zip(bytes) { word_text(bytes, numbering)?.into() } else { decode(bytes) };
     ensure!(text.matches('\0').count() * 10 <= text.len(), "it is not text, or is UTF-16 with no byte order mark");
     let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
     Ok(lines.map(|(text, number)| Line { number, text: text.to_owned() }).collect())
@@ -53,7 +62,7 @@ fn row(cells: impl Iterator<Item = String>) -> String {
     cells.map(|cell| cell.trim().replace(['\n', '\r', '\t'], " ")).collect::<Vec<_>>().join("\t")
 }
 
-fn word_text(bytes: &[u8]) -> Result<String> {
+fn word_text(bytes: &[u8], mut numbering: Option<Numbering>) -> Result<String> {
     let Some((_, xml)) = table::unzip(bytes)?.into_iter().find(|(name, _)| name == "word/document.xml") else {
         bail!("it is a zip archive, but neither a Word document nor a workbook");
     };
@@ -68,11 +77,43 @@ fn word_text(bytes: &[u8]) -> Result<String> {
             let cells = block
                 .descendants()
                 .filter(|node| is(node, "tc") && node.ancestors().find(|up| is(up, "tr")) == Some(block));
-            text += &if is(&block, "tr") { row(cells.map(words)) } else { words(block) };
+            if is(&block, "tr") {
+                text += &row(cells.map(words));
+            } else {
+                let words = words(block);
+                text.extend(numbering.as_mut().filter(|_| !words.trim().is_empty()).map(|list| list.mark(block)));
+                text += &words;
+            }
             text.push('\n');
         }
     }
     Ok(text)
+}
+
+/// The last number at each level of the list in hand.
+#[derive(Default)]
+struct Numbering([u32; 9]);
+
+impl Numbering {
+    fn mark(&mut self, paragraph: Node) -> String {
+        let setting = |name: &str| {
+            let settings = paragraph.first_element_child().filter(|first| first.tag_name().name() == "pPr")?;
+            Some(settings.descendants().find(|node| node.tag_name().name() == name)?.attributes().next()?.value())
+        };
+        let style = setting("pStyle").unwrap_or_default();
+        // Chinese editions call the heading styles 1 to 9.
+        let is_heading = style.starts_with("Heading") || style.parse::<u8>().is_ok_and(|level| level < 10);
+        let is_listed =
+            setting("numId").map_or(style.starts_with("ListNumber") || style.starts_with("ListBullet"), |id| id != "0");
+        if is_heading || !is_listed {
+            *self = Self::default();
+            return if is_heading { "# " } else { "" }.to_owned();
+        }
+        let level = setting("ilvl").and_then(|level| level.parse().ok()).unwrap_or(0).min(self.0.len() - 1);
+        self.0[level] += 1;
+        self.0[level + 1..].fill(0);
+        format!("{}) ", self.0[level])
+    }
 }
 
 /// Deleted text and field codes have other tags, and so are left out.

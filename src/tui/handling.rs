@@ -5,11 +5,12 @@ use super::event::{deed, title};
 use super::keys::Action;
 use super::pane::Context;
 use super::popup::Choice;
+use crate::alarm::HOUR_MS;
 use crate::engine::api::{EventRow, Flag, Handle, Query, Request};
 use crate::event::EventType;
 
 /// How far apart two events may be and still be offered for merging.
-const MERGE_MS: i64 = 60 * 60_000;
+const MERGE_MS: i64 = HOUR_MS;
 
 pub fn of(action: Action) -> Option<fn(&EventRow, &mut Context)> {
     Some(match action {

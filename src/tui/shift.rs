@@ -3,6 +3,7 @@
 use super::draw::text;
 use super::pane::{Context, Wish};
 use super::popup::{Choice, Picker, Popup};
+use crate::alarm::MINUTE_MS;
 use crate::alarm::station_key;
 use crate::engine::api::Handle;
 
@@ -34,7 +35,7 @@ pub fn shelve(station: &str, signal: &str, cx: &mut Context) {
     let (station, signal) = (station.to_owned(), signal.to_owned());
     let title = cx.phrases.fill("ask.shelve", &[("signal", &format!("{station} {signal}"))]);
     let choices =
-        SHELF_MINUTES.map(|minutes| (Choice::new(text::lasted(i64::from(minutes) * 60_000, cx.phrases)), minutes));
+        SHELF_MINUTES.map(|minutes| (Choice::new(text::lasted(i64::from(minutes) * MINUTE_MS, cx.phrases)), minutes));
     cx.pick(title, choices, |minutes, cx| {
         cx.handle(Handle::Shelve { station, text: signal, minutes }, None, cx.phrase("done.shelved"));
     });

@@ -145,7 +145,8 @@ fn words_offers_a_new_name_and_not_a_known_term() {
 fn a_spreadsheets_dates_read_like_written_ones() {
     let csv = std::fs::read_to_string(fixture_path("dispatch/outages.csv")).unwrap();
     let day_first = csv.replace("2024-03-12", "12/03/2024").replace("2024-03-14", "14/03/2024");
-    for saved in [day_first, csv.replace("2024-03-12 08:00", "45363.333333")] {
+    let merged = csv.replace("开始时间,结束时间", "计划时间,");
+    for saved in [day_first, merged, csv.replace("2024-03-12 08:00", "45363.333333")] {
         let site = Site::new();
         site.run(&["import", "alarms", &written(&site, "a.log", ALARMS)]);
         assert_eq!(site.json(&["import", "text", &written(&site, "a.csv", saved)])[0]["unread_times"], json!([]));
@@ -175,4 +176,31 @@ fn a_withdrawn_record_explains_nothing_until_it_is_brought_back() {
     assert_eq!(known(), (1, true, false));
     site.run(&import);
     assert_eq!(known(), (2, true, true));
+}
+
+#[test]
+fn a_plan_that_word_numbers_by_itself_is_read() {
+    let site = Site::new();
+    let paragraph =
+        |settings: &str, text: &str| format!("<w:p><w:pPr>{settings}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>");
+    let listed = r#"<w:numPr><w:ilvl w:val="0"/><w:numId w:val="3"/></w:numPr>"#;
+    for heading in [r#"<w:pStyle w:val="2"/>"#, ""] {
+        let plan = |line: &str| {
+            [
+                paragraph(heading, &format!("城东变{line}跳闸处置预案")),
+                paragraph(listed, "汇报地调"),
+                paragraph(listed, "通知巡线"),
+            ]
+            .concat()
+        };
+        let document = written(&site, "a.docx", docx(&(plan("滨河线") + &plan("学府线"))));
+        assert_eq!(site.json(&["import", "plans", &document])[0]["plans"], 2, "{heading}");
+    }
+}
+
+#[test]
+fn a_document_that_would_fill_memory_is_refused() {
+    let site = Site::new();
+    let message = site.fail(&["extract", &written(&site, "a.docx", docx(&"<a/>".repeat(5_000_000)))]);
+    assert!(message.contains("over 5000000 XML tags"), "{message}");
 }

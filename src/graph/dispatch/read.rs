@@ -115,7 +115,8 @@ fn tag<'a>(passage: &'a Passage, entities: &'a [Entity], sheet_station: &str) ->
 
 /// The passage's time, or an outage's two joined as a range.
 fn time_words(passage: &Passage, entities: &[Entity], is_outage: bool, order: DayOrder) -> String {
-    let start = format!("{} {}", passage.value(Field::Time), passage.value(Field::Period));
+    // One merged heading may stand over a start and an end.
+    let start = format!("{} {}", passage.value(Field::Time), passage.value(Field::Period).replace('；', "至"));
     let labelled = [start.trim().trim_start_matches('自').trim_end_matches('止').to_owned(), passage.value(Field::End)];
     let found = entities
         .iter()

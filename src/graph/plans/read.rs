@@ -57,7 +57,7 @@ pub fn read(source: &str, bytes: &[u8], assets: &Assets, site_types: &[EventType
         Ok(rows) if rows.iter().any(|row| row.cells[1..].iter().any(|cell| !cell.is_empty())) => reader.rows(rows)?,
         Err(error) if !error.is::<NoHeader>() && source.to_lowercase().ends_with(".csv") => return Err(error),
         _ => {
-            for entry in guide::entries(&document::lines(source, bytes)?) {
+            for entry in guide::entries(&document::outline(source, bytes)?) {
                 reader.entry(&entry).with_context(|| format!("{source}:{}", entry.line))?;
             }
         }

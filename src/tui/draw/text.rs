@@ -8,7 +8,8 @@ use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::style;
-use crate::alarm::Time;
+use crate::alarm::{MINUTE_MS, Time};
+pub use crate::text::percent;
 use crate::text::{Phrases, fold_into, harmless};
 
 /// In terminal cells.
@@ -136,7 +137,7 @@ fn dated(time: Time, now: Time, [today, lately, long_ago]: [&str; 3]) -> String 
 
 /// A length of time in whole minutes or more, so that a running timer does not keep an idle line busy.
 pub fn lasted(millis: i64, phrases: &Phrases) -> String {
-    let minutes = millis.max(0) / 60_000;
+    let minutes = millis.max(0) / MINUTE_MS;
     let (days, hours) = (minutes / 1440, minutes / 60 % 24);
     let key = match minutes {
         0 => "lasted.moment",
@@ -146,11 +147,6 @@ pub fn lasted(millis: i64, phrases: &Phrases) -> String {
         _ => "lasted.days",
     };
     phrases.fill(key, &[("days", &days), ("hours", &hours), ("minutes", &(minutes % 60))])
-}
-
-/// Rounded down, so that only certainty reads 100%.
-pub fn percent(share: f32) -> String {
-    format!("{}%", (share * 100.0 + 1e-3).floor())
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use gridtail::graph::model::Model;
 use gridtail::graph::plans::{self, Plans};
 use gridtail::graph::{Cause, Graph, Ontology, dispatch};
 use gridtail::learn::{DispatchLog, Sample};
+use gridtail::text::table::DayOrder;
 use gridtail::text::{EncodingGuess, Lang, decode, document};
 
 use super::{Target, fixture};
@@ -42,7 +43,11 @@ pub fn alarm_logs() -> Target {
     let points = [rows("lines/bays.txt"), rows("lines/signals.txt")].concat();
     let line = |point: &String| format!("2024-03-05 08:11:02 城东变 {}\n", point.replace('|', " "));
     let logs = points.chunks(3).map(|points| points.iter().map(line).collect());
-    let seeds = logs.chain(rows("lines/formats.txt")).chain([fixture("alarms.log")]).map(Vec::from).collect();
+    let seeds = logs
+        .chain(rows("lines/formats.txt"))
+        .chain(["alarms.log", "fuzz/seeds/web.xls", "fuzz/seeds/reply.json"].map(fixture))
+        .map(Vec::from)
+        .collect();
     let mut parser = Parser::new(Arc::new(lexicon()), &Format { zone: zone(), ..Format::default() }).unwrap();
     let classifier = Classifier::load(&Assets::default(), None).unwrap();
     let read = move |bytes: &[u8]| {
@@ -68,10 +73,25 @@ pub fn alarm_logs() -> Target {
 pub fn documents() -> Target {
     let read = |bytes: &[u8]| {
         let xml = decode(bytes);
-        let file = if xml.contains("<row") { xlsx_of_rows(&xml) } else { docx(&xml) };
-        document::lines("a", &file).map(drop)
+        let file = match () {
+            () if xml.contains("<row") => xlsx_of_rows(&xml),
+            () if xml.contains("<w:") => docx(&xml),
+            () => bytes.to_vec(),
+        };
+        let lines = document::outline("a", &file)?;
+        let cells = lines.iter().flat_map(|line| line.text.split('\t'));
+        cells.for_each(|cell| drop(DayOrder::of([cell]).year_first(cell)));
+        Ok(())
     };
-    Target { seeds: fixtures(&["fuzz/seeds/sheet.xml", "fuzz/seeds/word.xml"]), read: Box::new(read) }
+    Target {
+        seeds: fixtures(&[
+            "fuzz/seeds/sheet.xml",
+            "fuzz/seeds/word.xml",
+            "fuzz/seeds/web.xls",
+            "fuzz/seeds/faults.csv",
+        ]),
+        read: Box::new(read),
+    }
 }
 
 /// Delimited tables of every kind go through the same code as these.
