@@ -5,10 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Lexicon, Part};
-use super::{split, status};
+use super::status::is_plain_state;
+use super::{Role, split};
 use crate::text::fold_name;
 
-/// How many rows may be looked at for a station or status whose heading is not known.
+/// How many rows may be looked at for a station, text or status whose heading is not known.
 const TELLING_ROWS: u8 = 30;
 
 /// The parts that a column can hold, in the order of [`Fields`].
@@ -26,7 +27,7 @@ pub struct Header {
     pub separator: u8,
     pub is_cime: bool,
     columns: [Option<u16>; PARTS.len()],
-    /// A bit for each column that may yet prove to hold the station or the status.
+    /// A bit for each column that may yet prove to hold one of those.
     spare: u64,
     rows_left: u8,
 }
@@ -41,7 +42,8 @@ impl Header {
             cells.split(&if separator == b' ' { line.replace('，', " ") } else { line.to_owned() }, separator);
             let header = Self::of_names(lexicon, &cells.iter().collect::<Vec<_>>(), separator);
             let has = |part| header.has(part);
-            let is_whole = (has(Part::Time) || has(Part::Date)) && (has(Part::Text) || has(Part::Device));
+            let is_whole =
+                (has(Part::Time) || has(Part::Date)) && [Part::Text, Part::Device, Part::Bay].into_iter().any(has);
             // "Time sync alarm" is prose, not three columns.
             let is_prose = separator == b' ' && !is_cime && header.columns.iter().flatten().count() < 3;
             (is_whole && !is_prose).then_some(Self { is_cime, ..header })
@@ -72,23 +74,32 @@ impl Header {
         let station = &mut columns[Part::Station as usize];
         *station = station.or(spare.iter().find(|&&at| is_about_a_station(&names[at])).map(|&at| at as u16));
         let lacks = |part: Part| columns[part as usize].is_none();
-        let rows_left = if lacks(Part::Station) || lacks(Part::Status) { TELLING_ROWS } else { 0 };
+        let rows_left = if lacks(Part::Station) || lacks(Part::Text) || lacks(Part::Status) { TELLING_ROWS } else { 0 };
         Self { separator, is_cime: false, columns, spare: spare.iter().map(|at| 1 << at).sum(), rows_left }
     }
 
-    /// Where no heading names the station or the status, a column whose cell is plainly one is taken for it.
+    /// Where the headings leave it open, a column is taken for what its cell plainly is.
     #[inline]
     pub fn learn<'a>(&mut self, lexicon: &Lexicon, cell: impl Fn(usize) -> &'a str) {
         if self.rows_left == 0 {
             return;
         }
         self.rows_left -= 1;
-        let [.., text, _, _] = self.fields(&cell);
+        let [.., station, _, _, _, text, status, _] = &mut self.columns;
         let find = |is: &dyn Fn(&str) -> bool| (0..64).find(|&at| self.spare >> at & 1 == 1 && is(cell(at.into())));
-        let station = find(&|cell| split::is_station(lexicon, cell));
-        let status = find(&|cell| status::is_plain_state(lexicon, cell) && !split::has_status(lexicon, text));
-        for (part, found) in [(Part::Station, station), (Part::Status, status)] {
-            self.columns[part as usize] = self.columns[part as usize].or(found);
+        let signal = || {
+            find(&|cell| lexicon.point("", cell, "1").signal.role != Role::Unknown && !is_plain_state(lexicon, cell))
+        };
+        *station = station.or_else(|| find(&|cell| split::is_station(lexicon, cell)));
+        *text = text.or_else(signal);
+        let words = text.map_or("", |at| cell(at.into()));
+        if status.is_some() || split::has_status(lexicon, words) {
+            return;
+        }
+        // Beside a point's name, a "description" may be only what it did.
+        match is_plain_state(lexicon, words).then(signal).flatten() {
+            Some(name) => *status = text.replace(name),
+            None => *status = find(&|cell| is_plain_state(lexicon, cell)),
         }
     }
 
@@ -101,11 +112,11 @@ impl Header {
     }
 }
 
-/// Or about the state before the change.
+/// Or about the state before the change, or the usual one.
 fn is_about_handling(name: &str) -> bool {
     ["确认", "处理", "前状态", "前值"].iter().any(|word| name.contains(word) && !name.starts_with('当'))
         || name.contains("ack")
-        || ["原", "旧", "old", "prev", "from"].iter().any(|word| name.starts_with(word))
+        || ["原", "旧", "正常", "old", "prev", "from", "normal"].iter().any(|word| name.starts_with(word))
 }
 
 fn is_about_a_station(name: &str) -> bool {
@@ -186,8 +197,13 @@ impl Cells {
 
     pub fn get(&self, at: usize) -> &str {
         let cell = self.spans.get(at).and_then(|span| self.text.get(span.clone())).unwrap_or_default().trim_ascii();
-        // `="007"` keeps a spreadsheet from reformatting it.
-        cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
+        // `="007"` keeps a spreadsheet from reformatting it. The others are quotes that CSV does not count as such.
+        let inside = match cell.as_bytes() {
+            [b'=', b'"', .., b'"'] => &cell[2..cell.len() - 1],
+            [b'"', .., b'"'] | [b'\'', .., b'\''] => &cell[1..cell.len() - 1],
+            _ => return cell,
+        };
+        if inside.contains(['"', '\'']) { cell } else { inside }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

@@ -34,7 +34,14 @@ impl Reader {
 
     /// A line with no header: a time anywhere, and the rest to be told apart.
     pub fn free(&mut self, line: &str) -> Result<Row, Why> {
-        let stamp = stamp::find(line, &mut self.day_first)?;
+        let stamp = match stamp::find(line, &mut self.day_first) {
+            Ok(stamp) => stamp,
+            Err(why) => {
+                let (first, rest) = line.split_once([' ', '\t', ',', ';', '|']).ok_or(why)?;
+                let time = self.since_1970(first).filter(|_| first.starts_with('1')).ok_or(why)?;
+                return Ok(self.row("", rest, "")?.at(time));
+            }
+        };
         let (before, after) = (&line[..stamp.span.start], self.without_time(&line[stamp.span.end..]));
         let is_serial = before.bytes().all(|b| b.is_ascii() && !b.is_ascii_alphabetic()) || is_syslog(before);
         let row = match is_serial {
@@ -50,11 +57,13 @@ impl Reader {
         let mut time = match (date, time) {
             ("", "") => stamp::find(line, &mut self.day_first).map(|stamp| self.resolve(&stamp))?,
             ("", whole) | (whole, "") => self.time(whole)?,
-            _ => self.time(&format!("{date} {time}")).or_else(|why| self.time(time).map_err(|_| why))?,
+            _ => self.time(&joined(date, time)).or_else(|why| self.time(time).map_err(|_| why))?,
         };
         if time.millis % 1000 == 0 {
             time.millis += millis.parse::<u16>().map_or(0, |millis| i64::from(millis.min(999)));
         }
+        // A column of 1 and 0 that has been through a data frame.
+        let status = status.strip_suffix(".0").filter(|digit| digit.len() == 1).unwrap_or(status);
         let text = self.without_time(text);
         if [voltage, bay, device, mark].iter().all(|field| field.is_empty()) {
             return Ok(self.row(station, text, status)?.at(time));
@@ -88,13 +97,19 @@ impl Reader {
         }
         match stamp::find(cell, &mut self.day_first) {
             Ok(stamp) => Ok(self.resolve(&stamp)),
-            Err(why) => match cell.parse::<f64>().unwrap_or_default() {
-                seconds @ 1e8..1e10 => Ok(self.format.zone.at((seconds * 1e3).round() as i64)),
-                millis @ 1e11..1e13 => Ok(self.format.zone.at(millis as i64)),
-                days if cell.contains('.') => day_number(days).map(|wall| self.format.zone.resolve(wall)).ok_or(why),
-                _ => Err(why),
-            },
+            Err(why) => {
+                let day = cell.parse().ok().filter(|_| cell.contains('.')).and_then(day_number);
+                day.map(|wall| self.format.zone.resolve(wall)).or_else(|| self.since_1970(cell)).ok_or(why)
+            }
         }
+    }
+
+    /// In seconds, or in any of their thousandths, from 2001 on.
+    fn since_1970(&self, cell: &str) -> Option<Time> {
+        let number: f64 = cell.parse().ok()?;
+        let millis =
+            [1e3, 1.0, 1e-3, 1e-6].into_iter().map(|scale| number * scale).find(|ms| (1e12..1e13).contains(ms));
+        Some(self.format.zone.at(millis?.round() as i64))
     }
 
     fn resolve(&mut self, stamp: &Stamp) -> Time {
@@ -117,4 +132,13 @@ impl Reader {
 /// `Mar  5 08:11:02 host program[312]: `
 fn is_syslog(prefix: &str) -> bool {
     prefix.is_ascii() && prefix.ends_with(": ") && prefix.matches(':').count() > 2
+}
+
+/// A date's column may hold a midnight too, or both may be a spreadsheet's numbers.
+fn joined(date: &str, time: &str) -> String {
+    if let Some((day, share)) = time.strip_prefix("0.").and_then(|share| Some((date.parse::<u32>().ok()?, share))) {
+        return format!("{day}.{share}");
+    }
+    let midnight = [" 00:00:00", " 0:00", "T00:00:00"].into_iter().find_map(|midnight| date.split_once(midnight));
+    format!("{} {time}", midnight.map_or(date, |(day, _)| day))
 }

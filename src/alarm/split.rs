@@ -62,15 +62,16 @@ fn is_kv(cell: &str) -> bool {
 
 /// The cells, and whether nothing but single spaces sets them apart.
 fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
-    let content = content.trim_start_matches(|c: char| c.is_whitespace() || ",;|]，".contains(c));
+    let content = content.trim_start_matches(|c: char| c.is_whitespace() || ",;|]，^".contains(c));
     if is_text {
         return (content.split_whitespace().collect(), true);
     }
     // Most lines have none of a mark, and its first byte says so sooner than a search does.
     let may_have = |mark: &str| memchr::memchr(mark.as_bytes()[0], content.as_bytes()).is_some();
     let inner = |mark: &str| if may_have(mark) { content.matches(mark).take(2).count() } else { 0 };
-    let mark =
-        ["\t", "|", ";", ",", "，", "]["].into_iter().find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
+    let mark = ["\t", "|", ";", ",", "，", "][", "^"]
+        .into_iter()
+        .find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
     // In `城东变 保护动作，开关跳闸，重合成功` the commas are the text's.
     let is_prose = |mark: &&str| {
         *mark != "\t" && content.split(mark).next().is_some_and(|first| !first.is_ascii() && first.trim().contains(' '))
@@ -107,11 +108,11 @@ fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> St
         // 钢厂线 is a line, and 站用变 no station.
         let is_whole = end == cell.len() || at == 0 && !cell[end..].starts_with(['线', '用', '压', '变', '位']);
         if is_whole && !is_plant(&cell[..end]) {
-            cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', '>', ':', '：', ']', '】']);
+            cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', '>', ':', '：', ']', '】', ')', '）']);
             let mut index = 0..;
             // What stands before the station and says nothing of the grid is a region or a logger's prefix.
             cells.retain(|cell| !cell.is_empty() && (index.next() >= Some(at) || is_plant(cell)));
-            return cell[..end].to_owned();
+            return cell[..end].trim_start_matches(['(', '（']).to_owned();
         }
     }
     let Some(&first) = cells.first() else { return String::new() };

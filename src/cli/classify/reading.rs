@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::alarm::{Alarm, Alarms, Lexicon, Parser, Purpose, Role, Unread, Why};
 use crate::cli::logs::{Log, LogReader};
-use crate::text::Phrases;
+use crate::text::{Phrases, half_width};
 
 const BATCH_LINES: usize = 8192;
 const MOST_WARNINGS: usize = 10;
@@ -114,10 +114,14 @@ fn pasted(lines: &[Unread], parser: &mut Parser) -> Option<Vec<Alarm>> {
     let is_alarms = alarms.iter().map(Alarm::signal).any(|signal| signal.is_trigger() || signal.role == Role::Breaker);
     // Clock times with no date are a layout to describe, as one window would merge a whole day.
     let has_clock = |line: &Unread| {
-        line.text.as_bytes().windows(4).any(|it| it[1] == b':' && [it[0], it[2], it[3]].iter().all(u8::is_ascii_digit))
+        half_width(&line.text)
+            .as_bytes()
+            .windows(4)
+            .any(|it| it[1] == b':' && [it[0], it[2], it[3]].iter().all(u8::is_ascii_digit))
     };
     let is_wide_table = |line: &Unread| line.text.matches([',', ';']).count() > 5;
-    let is_untimed = lines.iter().all(|line| line.why == Why::NoTime)
+    let is_untimed = parser.family() == "text"
+        && lines.iter().all(|line| line.why == Why::NoTime)
         && 2 * lines.iter().filter(|line| has_clock(line) || is_wide_table(line)).count() < lines.len();
     (is_alarms && is_untimed).then_some(alarms)
 }
