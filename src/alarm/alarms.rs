@@ -74,6 +74,8 @@ impl Stations {
 pub(super) struct Written {
     points: Vec<Fields>,
     text: String,
+    /// Of the texts of those that came understood.
+    bytes: usize,
     /// Each ends in a space.
     readings: String,
 }
@@ -86,10 +88,15 @@ struct Fields {
 }
 
 impl Written {
-    /// With room for as much again, since growing would copy it and leave the old memory idle.
-    pub fn next(&self) -> Self {
-        let [text, readings] = [&self.text, &self.readings].map(|text| String::with_capacity(text.len() * 9 / 8));
-        Self { points: Vec::with_capacity(self.points.len() * 9 / 8), text, readings }
+    /// Of its points, its text and its readings.
+    pub fn sizes(&self) -> [usize; 3] {
+        [self.points.len(), self.text.len(), self.readings.len()]
+    }
+
+    pub fn reserve(&mut self, [points, text, readings]: [usize; 3]) {
+        self.points.reserve(points * 9 / 8);
+        self.text.reserve(text * 9 / 8);
+        self.readings.reserve(readings * 9 / 8);
     }
 
     pub fn count(&self) -> usize {
@@ -97,17 +104,22 @@ impl Written {
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len()
+        self.bytes + self.text.len()
     }
 
-    pub fn add_point(&mut self, key: u64, fields: [&str; 3], understood: Option<Arc<Point>>) {
+    pub fn add_understood(&mut self, point: Arc<Point>, bytes: usize) {
+        self.bytes += bytes;
+        self.points.push(Fields { key: 0, bounds: [0; 4], understood: point.into() });
+    }
+
+    #[inline]
+    pub fn add_fields(&mut self, key: u64, fields: [&str; 3]) {
         let start = self.text.len() as u32;
         let [station, content, status] = fields.map(|field| {
             self.text.push_str(field);
             self.text.len() as u32
         });
-        let understood = understood.map_or_else(OnceLock::new, OnceLock::from);
-        self.points.push(Fields { key, bounds: [start, station, content, status], understood });
+        self.points.push(Fields { key, bounds: [start, station, content, status], understood: OnceLock::new() });
     }
 
     pub fn add_reading(&mut self, reading: &str) -> usize {
@@ -139,6 +151,7 @@ impl Written {
     pub fn clear(&mut self) {
         self.points.clear();
         self.text.clear();
+        self.bytes = 0;
         self.readings.clear();
     }
 }

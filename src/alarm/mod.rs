@@ -34,7 +34,7 @@ pub use format::{Format, Layout};
 pub use lexicon::{Lexicon, endings};
 pub use lines::lines;
 pub use parser::{FileState, LONGEST_ALARM_BYTES, Line, Parser};
-pub use points::reading;
+pub use points::around_reading;
 pub use signal::{Bay, Equipment, Level, Role, Side, Signal, State};
 pub use skim::Purpose;
 pub use stamp::wall_clock;

@@ -54,6 +54,11 @@ pub fn reading(text: &str) -> Option<Range<usize>> {
     (start < point && end > point + 1 && !could_be_level && is_apart).then_some(start..end)
 }
 
+/// The text either side of its reading, which is the same for all the lines of a point.
+pub fn around_reading(text: &str) -> (&str, &str) {
+    reading(text).map_or((text, ""), |at| (&text[..at.start], &text[at.end..]))
+}
+
 /// The text with that reading in place of its own. An empty one changes nothing.
 pub fn with_reading<'a>(text: &'a str, new: &str) -> Cow<'a, str> {
     match (!new.is_empty()).then(|| reading(text)).flatten().filter(|old| text[old.clone()] != *new) {

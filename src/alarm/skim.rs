@@ -1,6 +1,6 @@
 //! Turns a line's fields into a row. Most lines have been seen before, and then cost one hash and one small lookup.
 
-use std::mem::replace;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::{Alarm, Alarms, Lexicon, Row, Why, split};
 /// More than this are not stations, but a column that was mistaken for them.
 const MOST_STATIONS: usize = 100_000;
 const MOST_WRITTEN: usize = 130_000;
-const MOST_WRITTEN_BYTES: usize = 24 << 20;
+const MOST_WRITTEN_BYTES: usize = 12 << 20;
 
 /// What the lines are read for, which says how much is worth remembering.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +55,8 @@ pub struct Skimmer {
     written: Written,
     /// The place of the first of `written`.
     first: u32,
+    /// Of the batch that was just taken. The next gets as much room, but only once it begins.
+    last_sizes: Option<(usize, [usize; 3])>,
 }
 
 /// The same for lines that differ only in the reading.
@@ -69,13 +71,26 @@ fn key([station, content, status]: [&str; 3], reading: Option<Range<usize>>) -> 
 
 impl Skimmer {
     pub fn new(lexicon: Arc<Lexicon>, purpose: Purpose) -> Self {
-        let (seen, stations, rows, written) = Default::default();
-        Self { points: Points::new(lexicon, purpose.room().0).into(), purpose, seen, stations, rows, written, first: 0 }
+        let (seen, stations, rows, written, last_sizes) = Default::default();
+        Self {
+            points: Points::new(lexicon, purpose.room().0).into(),
+            purpose,
+            seen,
+            stations,
+            rows,
+            written,
+            first: 0,
+            last_sizes,
+        }
     }
 
     /// `fields` are the station, the content and the status. The row has no time, and is not yet one of `rows`.
     pub fn row(&mut self, fields: [&str; 3]) -> Result<Row, Why> {
         let [station, content, status] = fields;
+        if let Some((rows, written)) = self.last_sizes.take() {
+            self.rows.reserve(rows);
+            self.written.reserve(written);
+        }
         let value = reading(content);
         let known = self.recall(fields, value.clone());
         if let Some(row) = known.or_else(|| value.as_ref().and_then(|_| self.recall(fields, None))) {
@@ -90,8 +105,10 @@ impl Skimmer {
             value.filter(|span| reading(&point.text).is_some_and(|own| point.text[own] == content[span.clone()]));
         let (key, gist, place) = (key(fields, value.clone()), self.stations.gist(&point), self.written.count());
         self.seen.insert(key, Seen { gist, place: self.first + place as u32 });
-        let is_wanted = self.purpose != Purpose::Grouping || point.signal.is_trigger();
-        self.written.add_point(key, fields, is_wanted.then(|| self.points.keep(key, point)));
+        match self.purpose != Purpose::Grouping || point.signal.is_trigger() {
+            true => self.written.add_understood(self.points.keep(key, point), content.len()),
+            false => self.written.add_fields(key, fields),
+        }
         Ok(Row::new(place, gist, value.map(|span| self.written.add_reading(&content[span]))))
     }
 
@@ -100,10 +117,12 @@ impl Skimmer {
         let key = key(fields, value.clone());
         let seen = self.seen.get_mut(&key)?;
         let mut place = self.written.count();
-        // Writing a line out again is quicker than waiting for the table to say whether that is needed.
-        if self.purpose == Purpose::Grouping || seen.place < self.first {
+        if self.purpose == Purpose::Grouping {
+            // Writing it out again is quicker than waiting for the table to say whether that is needed.
+            self.written.add_fields(key, fields);
+        } else if seen.place < self.first {
             seen.place = self.first + place as u32;
-            self.written.add_point(key, fields, None);
+            self.written.add_understood(self.points.get(key, fields), fields[1].len());
         } else {
             place = (seen.place - self.first) as usize;
         }
@@ -120,8 +139,8 @@ impl Skimmer {
     }
 
     pub fn take(&mut self) -> Alarms {
-        let (count, rows, written) = (self.written.count(), Vec::with_capacity(self.rows.len()), self.written.next());
-        let (rows, written) = (replace(&mut self.rows, rows), replace(&mut self.written, written));
+        let (count, rows, written) = (self.written.count(), take(&mut self.rows), take(&mut self.written));
+        self.last_sizes = Some((rows.len(), written.sizes()));
         let alarms = Alarms::skimmed(rows, &self.stations, written, &self.points);
         self.move_on(count);
         alarms

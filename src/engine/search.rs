@@ -1,5 +1,6 @@
 //! Stored lines that match a query, in time order.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -8,13 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Engine;
 use super::api::{AlarmRow, Cursor, Found, Query};
 use super::events::line_key;
-use crate::alarm::{Alarm, DAY_MS, Level, Time, station_key};
+use crate::alarm::{Alarm, DAY_MS, Level, Time, around_reading, station_key};
 use crate::store::{BLOCK_LINES, Grams, Page, Row, Scope, Span, View, Words};
 
 /// A search reads one slice of time after another, and sorts each. Slices grow while they have few matches.
 const FIRST_SLICE: u64 = 4096;
 const WIDEST_SLICE: u64 = 16 * BLOCK_LINES as u64;
-const REMEMBERED_POINTS: usize = 1 << 18;
+const REMEMBERED_LEVELS: usize = 200_000;
+const MATCHES_EACH: u64 = 100_000;
 const MOST_CONTEXT: usize = 1000;
 
 pub fn station_keys(stations: &[String]) -> Vec<String> {
@@ -44,9 +46,10 @@ pub struct Sieve<'a> {
     engine: &'a Engine,
     scope: Scope,
     level: Option<Level>,
+    /// By the fingerprint of a line's words without its reading.
+    levels: FxHashMap<u64, Level>,
     /// Where the query names types: the lines of such events.
     members: Option<FxHashSet<(i64, u64)>>,
-    points: FxHashMap<u64, bool>,
 }
 
 impl<'a> Sieve<'a> {
@@ -66,39 +69,49 @@ impl<'a> Sieve<'a> {
                 Ok(())
             })?;
         }
-        Ok(Self { engine, scope, level: query.level, members, points: FxHashMap::default() })
+        Ok(Self {
+            engine,
+            scope,
+            level: query.level.filter(|&level| level < Level::Notice),
+            levels: FxHashMap::default(),
+            members,
+        })
     }
 
     /// Gives each page's matches from `from` to `to`, in no order.
     pub fn sift(&mut self, view: &View, from: i64, to: i64, mut give: impl FnMut(&Page, Vec<&Row>)) -> Result<()> {
         self.scope.times = Some(vec![(from, to)]);
-        let Self { engine, scope, level, members, points } = self;
+        let Self { engine, scope, level, levels, members } = self;
         view.visit(scope, |page| {
             let mut rows: Vec<&Row> = page.rows.iter().filter(|row| (from..=to).contains(&row.time.millis)).collect();
-            if !rows.is_empty() && (!scope.words.is_empty() || level.is_some() || members.is_some()) {
-                if points.len() > REMEMBERED_POINTS {
-                    points.clear();
-                }
-                let mut wanted = Vec::with_capacity(page.points.len());
-                for words in &page.points {
-                    let key = words.fingerprint(page.station_key);
-                    let matches = match points.get(&key) {
-                        Some(&matches) => matches,
-                        None => {
-                            let matches = scope.words.are_in(page.station_key, words)
-                                && (level.is_none() || Some(engine.point(words)?.signal.level) <= *level);
-                            *points.entry(key).or_insert(matches)
-                        }
-                    };
-                    wanted.push(matches.then_some(key));
-                }
-                let is_member = |line| members.as_ref().is_none_or(|members| members.contains(&line));
-                rows.retain(|row| wanted[row.point].is_some_and(|key| is_member((row.time.millis, key))));
+            if !rows.is_empty() && (!scope.words.is_empty() || level.is_some()) {
+                let is_wanted = |words| match (scope.words.are_in(page.station_key, words), *level) {
+                    (true, Some(least)) => Ok(level_of(engine, words, levels)? <= least),
+                    (is_in, _) => Ok(is_in),
+                };
+                let wanted: Vec<bool> = page.points.iter().map(is_wanted).collect::<Result<_>>()?;
+                rows.retain(|row| wanted[row.point]);
+            }
+            if let Some(members) = members {
+                rows.retain(|row| {
+                    members.contains(&(row.time.millis, page.points[row.point].fingerprint(page.station_key)))
+                });
             }
             give(page, rows);
             Ok(())
         })
     }
+}
+
+fn level_of(engine: &Engine, words: &Words, known: &mut FxHashMap<u64, Level>) -> Result<Level> {
+    if known.len() >= REMEMBERED_LEVELS {
+        known.clear();
+    }
+    let (before, after) = around_reading(words.text);
+    Ok(match known.entry(Words { text: before, ..*words }.fingerprint(after)) {
+        Entry::Occupied(level) => *level.get(),
+        Entry::Vacant(level) => *level.insert(engine.point(words)?.signal.level),
+    })
 }
 
 /// Cuts time into slices of about so many lines, from one end.
@@ -152,7 +165,8 @@ impl Engine {
                     }
                 }
             })?;
-            size = if (hits.len() as u64) < size / 16 { (size * 8).min(WIDEST_SLICE) } else { BLOCK_LINES as u64 };
+            size =
+                (size * MATCHES_EACH / (hits.len() as u64 + 1)).min(size * 8).clamp(BLOCK_LINES as u64, WIDEST_SLICE);
             hits.sort_unstable_by(|(a, ..), (b, ..)| if query.newest_first { b.cmp(a) } else { a.cmp(b) });
             hits.truncate(left);
             left -= hits.len();

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::link::may_be;
 use super::{Graph, Id, Kind, Position, Relation, SwitchState, spelling};
-use crate::alarm::{Alarm, Point, Role, Signal, State, reading};
+use crate::alarm::{Alarm, Point, Role, Signal, State, around_reading};
 
 /// Lines that carry a serial number are all different, so the points remembered are bounded.
 const POINTS: usize = 200_000;
@@ -15,9 +15,7 @@ impl Graph {
     /// Gives the switch whose position the alarm reports, if any.
     pub fn observe(&mut self, alarm: &Alarm) -> Option<Id> {
         let point = &*alarm.point;
-        let value = reading(&point.text).unwrap_or_default();
-        let text = (&point.text[..value.start], &point.text[value.end..]);
-        let hash = FxBuildHasher.hash_one((&point.station_key, text, point.signal.role));
+        let hash = FxBuildHasher.hash_one((&point.station_key, around_reading(&point.text), point.signal.role));
         let switch = self.points.get(&hash).copied().unwrap_or_else(|| {
             if self.points.len() >= POINTS {
                 self.points.clear();

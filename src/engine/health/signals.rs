@@ -143,7 +143,7 @@ impl Signals {
         if is_on && signal.under_test || !is_alarm && !may_be_reset {
             return Ok(());
         }
-        let (before, after) = around_reading(&point.text);
+        let (before, after) = around_value(&point.text);
         let key = key_of(&[&point.station_key, before, after]);
         let is_full = self.marks.len() >= MOST_MARKS;
         let old = match self.marks.get(&key) {
@@ -174,7 +174,7 @@ impl Signals {
 }
 
 /// The text either side of the measured value in it, which differs between an alarm and its reset.
-fn around_reading(text: &str) -> (&str, &str) {
+fn around_value(text: &str) -> (&str, &str) {
     let after = &text[text.bytes().rposition(|byte| byte.is_ascii_digit()).map_or(text.len(), |last| last + 1)..];
     let before = text[..text.len() - after.len()].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let number = text[before.len()..text.len() - after.len()].trim_start_matches('.');
@@ -216,7 +216,7 @@ impl Raised {
 
 #[cfg(test)]
 mod tests {
-    use super::around_reading;
+    use super::around_value;
 
     #[test]
     fn readings_do_not_tell_signals_apart_and_other_numbers_do() {
@@ -225,7 +225,7 @@ mod tests {
             ("母线电压38.8kV", "母线电压36kV"),
             ("有功(-5.2)越限", "有功(3.0)越限"),
         ] {
-            assert_eq!(around_reading(a), around_reading(b));
+            assert_eq!(around_value(a), around_value(b));
         }
         for (a, b) in [
             ("#1主变油温85.5", "#2主变油温85.5"),
@@ -233,7 +233,7 @@ mod tests {
             ("TCS CB124A", "TCS CB125A"),
             ("6.3kV母线接地", "10.5kV母线接地"),
         ] {
-            assert_ne!(around_reading(a), around_reading(b));
+            assert_ne!(around_value(a), around_value(b));
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::alarm::{Alarm, Alarms};
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch};
 use crate::engine::{Call, Engine, areas};
-use crate::store::{Block, Scope, spans_of};
+use crate::store::{Block, Scope, Span, spans_of};
 
 impl Engine {
     /// In time order.
@@ -29,7 +29,13 @@ impl Engine {
     /// `fresh` are the station's lines in the block.
     fn regroup_station(&self, block: &Block, station_key: &str, fresh: &Alarms) -> Result<()> {
         let spans = spans_of(fresh.rows.iter().map(|row| row.millis));
-        spans.chunk_by(|a, b| a.count + b.count < 256).try_for_each(|spans| {
+        // Each step writes the same few rows again, so there are many only while live alarms may be waiting.
+        let (most, mut lines) = (if self.following.is_on() { 256 } else { 32_768 }, 0);
+        let step = |first: &Span, next: &Span| {
+            lines = if lines + first.count + next.count <= most { lines + first.count } else { 0 };
+            lines > 0
+        };
+        spans.chunk_by(step).try_for_each(|spans| {
             self.write_step(|batch| {
                 let (stored, fresh) = match batch.lines().without(block) {
                     Some(others) => (Arc::new(others), Some(fresh)),
