@@ -1,6 +1,6 @@
 //! The console in a 200x60 pseudo-terminal, over a million stored alarms: `cargo bench --bench console`.
 //!
-//! `-- history` times History's search over five million instead.
+//! `-- history` times History's search instead, and `-- N` makes it N alarms.
 //!
 //! It hosts the engine, so its times and its share of a core include the engine's. `$GRIDTAIL_BINARY` names another
 //! build to run.
@@ -20,7 +20,6 @@ use std::time::{Duration, Instant};
 use terminal::Terminal;
 
 const STORED: usize = 1_000_000;
-const SEARCHED: &str = "5000000";
 const FLOOD_RATE: usize = 20_000;
 const FLOOD_SECONDS: usize = 15;
 const WRITES_A_SECOND: usize = 50;
@@ -143,9 +142,9 @@ fn flood(console: &mut Terminal, mut log: File, lines: &[&str]) {
 }
 
 /// Each text is typed at six keys a second. The time runs from its last key until the list and the count are there.
-fn history() {
+fn history(stored: usize) {
     let bench = Bench { work: tempfile::tempdir().unwrap() };
-    bench.run(&["simulate", "--lines", SEARCHED, "-o", "history.log"]);
+    bench.run(&["simulate", "--lines", &stored.to_string(), "-o", "history.log"]);
     bench.run(&["import", "alarms", "history.log"]);
     let mut console = bench.open();
     console.shows("weight");
@@ -174,13 +173,14 @@ fn history() {
 }
 
 fn main() {
+    let stored = std::env::args().find_map(|part| part.parse().ok()).unwrap_or(STORED);
     if std::env::args().any(|part| part == "history") {
-        return history();
+        return history(stored);
     }
     let bench = Bench { work: tempfile::tempdir().unwrap() };
-    let simulated = bench.run(&["simulate", "--lines", &(STORED + 300 + FLOOD_RATE * FLOOD_SECONDS).to_string()]);
+    let simulated = bench.run(&["simulate", "--lines", &(stored + 300 + FLOOD_RATE * FLOOD_SECONDS).to_string()]);
     let lines: Vec<_> = simulated.lines().collect();
-    let (stored, live) = lines.split_at(STORED);
+    let (stored, live) = lines.split_at(stored);
     fs::write(bench.path("history.log"), stored.join("\n") + "\n").unwrap();
     bench.run(&["import", "alarms", "history.log"]);
     let mut log = File::create(bench.path("live.log")).unwrap();

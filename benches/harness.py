@@ -7,7 +7,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -41,6 +42,9 @@ class Timing:
 
     def memory(self) -> str:
         return f"{self.megabytes:.0f} MB"
+
+    def against(self, peer: "Timing") -> str:
+        return f"{self} ({peer.seconds / self.seconds:.1f}x)"
 
     def beside(self, ours: "Timing") -> str:
         return f"{self} ({self.seconds / ours.seconds:.1f}x)"
@@ -87,6 +91,16 @@ class Bench:
     def json(self, *arguments: str | Path) -> list[Json]:
         done = subprocess.run(self.command(*arguments, "--json"), check=True, stdout=subprocess.PIPE, env=ENVIRONMENT)
         return [json.loads(line) for line in done.stdout.splitlines()]
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        with subprocess.Popen(self.command("serve"), stderr=subprocess.PIPE, env=ENVIRONMENT) as service:
+            assert service.stderr
+            service.stderr.readline()
+            try:
+                yield
+            finally:
+                service.terminate()
 
     def empty_store(self) -> None:
         shutil.rmtree(WORK / "store", ignore_errors=True)

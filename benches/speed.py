@@ -46,13 +46,17 @@ def classify(bench: Bench) -> None:
 
 
 def formats(bench: Bench) -> None:
-    for lines in bench.sizes:
-        rows = []
-        for name, options in FORMATS.items():
+    rows = []
+    for name, options in FORMATS.items():
+        read, stored = [], []
+        for lines in bench.sizes:
             log = bench.log(lines, *options)
-            read, stored = timed(bench.command("classify", "--json", log)), fresh_import(bench, log)
-            rows.append([name, str(read), read.memory(), str(stored), stored.memory()])
-        table(f"Each format, {lines:,} lines", ["Format", "`classify`", "Memory", "`import alarms`", "Memory"], rows)
+            read.append(timed(bench.command("classify", "--json", log)))
+            stored.append(fresh_import(bench, log))
+        rows.append([name, *map(str, read), read[-1].memory(), *map(str, stored), stored[-1].memory()])
+    sizes = [f"{lines:,}" for lines in bench.sizes]
+    heading = ["Format", f"`classify` {sizes[0]}", *sizes[1:], "Memory", f"`import` {sizes[0]}", *sizes[1:], "Memory"]
+    table("Each format", heading, rows)
 
 
 def store(bench: Bench) -> None:
@@ -72,11 +76,14 @@ def store(bench: Bench) -> None:
         "`events` for a station and a month": (["events", "--station", station, *month], [openings]),
         "`ask` for a station and a month": (["ask", f"{station}2024年1月有哪些故障"], [openings]),
     }
+    alone = {name: timed(bench.command(*arguments)) for name, (arguments, _) in questions.items()}
+    with bench.serving():
+        served = {name: timed(bench.command(*arguments)) for name, (arguments, _) in questions.items()}
     rows = []
-    for name, (arguments, pattern) in questions.items():
-        ours = timed(bench.command(*arguments))
-        rows.append([name, str(ours), timed([TOOLS / "rg", *pattern, log]).beside(ours)])
-    table(f"Questions over {lines:,} lines, with no engine running", ["Question", "gridtail", "ripgrep"], rows)
+    for name, (_, pattern) in questions.items():
+        peer = timed([TOOLS / "rg", *pattern, log])
+        rows.append([name, str(peer), alone[name].against(peer), served[name].against(peer)])
+    table(f"Questions over {lines:,} lines", ["Question", "ripgrep", "gridtail alone", "With `serve` running"], rows)
 
 
 def commands(bench: Bench) -> None:

@@ -9,7 +9,7 @@ use super::{Graph, Id, Kind, Position, Relation, SwitchState, spelling};
 use crate::alarm::{Alarm, Point, Role, Signal, State, around_reading};
 
 /// Lines that carry a serial number are all different, so the points remembered are bounded.
-const POINTS: usize = 200_000;
+const POINTS: usize = 900_000;
 
 impl Graph {
     /// Gives the switch whose position the alarm reports, if any.
