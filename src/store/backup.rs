@@ -1,21 +1,24 @@
 //! The whole store as one tar archive, taken while it is being written, and put back.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use flate2::CrcReader;
 use tar::{Archive, Builder, Header};
 use walkdir::WalkDir;
 
-use super::blocks::block_files;
 use super::folder::{ASSETS, BLOCKS, FORMAT_FILE, HEAD, INDEX, JOURNAL, KEPT, MODELS, PARTS};
 use super::index::{Index, IndexCopy, Writes};
-use super::{Block, Folder, Held, Journal, Lock, Store, View};
+use super::{Folder, Held, Lock, Store, View};
 
 /// The index's rows. They come last, so an archive that has them is whole.
 const ROWS: &str = "index.zst";
+/// The CRC-32 of each other file, by name. tar checks only its headers.
+const CHECKSUMS: &str = "checksums.json";
 const RESTORED_AT_ONCE: usize = 4096;
 
 /// One moment of a store.
@@ -62,23 +65,29 @@ impl Backup<'_> {
                 paths.extend(Some(entry?).filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()));
             }
         }
+        let mut checksums = BTreeMap::new();
         for path in paths {
             let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
             let name = path.strip_prefix(self.folder.path())?;
-            add(&mut archive, name, file, self.ends.iter().find(|(part, _)| name == *part).map(|&(_, end)| end))?;
+            let end = self.ends.iter().find(|(part, _)| name == *part).map(|&(_, end)| end);
+            let size = end.map_or_else(|| file.metadata().map(|file| file.len()), Ok)?;
+            checksums.insert(name.to_string_lossy().into_owned(), add(&mut archive, name, file, size)?);
         }
-        add(&mut archive, Path::new(ROWS), rows, None)?;
+        let (checksums, size) = (serde_json::to_vec(&checksums)?, rows.metadata()?.len());
+        add(&mut archive, Path::new(CHECKSUMS), &checksums[..], checksums.len() as u64)?;
+        add(&mut archive, Path::new(ROWS), rows, size)?;
         Ok(archive.into_inner()?.flush()?)
     }
 }
 
-fn add(archive: &mut Builder<impl Write>, name: &Path, file: File, size: Option<u64>) -> Result<()> {
-    let (mut header, metadata) = (Header::new_gnu(), file.metadata()?);
-    let size = size.unwrap_or(metadata.len());
-    header.set_metadata(&metadata);
+/// Gives its checksum.
+fn add(archive: &mut Builder<impl Write>, name: &Path, file: impl Read, size: u64) -> Result<u32> {
+    let (mut header, mut file) = (Header::new_gnu(), CrcReader::new(file.take(size)));
+    header.set_mtime(chrono::Utc::now().timestamp().cast_unsigned());
     header.set_mode(0o600);
     header.set_size(size);
-    Ok(archive.append_data(&mut header, name, file.take(size))?)
+    archive.append_data(&mut header, name, &mut file)?;
+    Ok(file.crc().sum())
 }
 
 /// Checks all of the archive before it touches the store. Gives the folder that what was there before is now in.
@@ -112,7 +121,7 @@ pub fn restore(lock: &Lock, archive: impl Read, replace: bool) -> Result<Option<
 
 fn unpack(archive: impl Read, into: &Folder) -> Result<()> {
     into.prepare()?;
-    let mut whole = false;
+    let (mut whole, mut checksums, mut found) = (false, BTreeMap::<String, u32>::new(), BTreeMap::new());
     for entry in Archive::new(archive).entries()? {
         let mut entry = entry?;
         let name = entry.path()?.into_owned();
@@ -121,15 +130,20 @@ fn unpack(archive: impl Read, into: &Folder) -> Result<()> {
             ensure!(into.check_format()?, "it names no format");
             load_rows(entry, &Index::open(into)?)?;
             whole = true;
+        } else if name == Path::new(CHECKSUMS) {
+            checksums = serde_json::from_reader(BufReader::new(entry))?;
         } else {
             let ours = PARTS.iter().any(|part| name.starts_with(part)) && !name.starts_with(INDEX);
             ensure!(ours && entry.unpack_in(into.path())?, "{} is no part of a store", name.display());
+            let mut file = CrcReader::new(File::open(into.join(&name))?);
+            std::io::copy(&mut file, &mut std::io::sink())?;
+            found.insert(name.to_string_lossy().into_owned(), file.crc().sum());
         }
     }
     ensure!(whole, "it is cut short");
-    block_files(into)?.iter().try_for_each(|path| Block::open(path)?.verify())?;
-    // A line that was damaged before the backup is no reason to refuse everything else.
-    Journal::open(into).map(drop)
+    // What was damaged before the backup is no reason to refuse everything else.
+    let damaged = checksums.keys().chain(found.keys()).find(|&name| checksums.get(name) != found.get(name));
+    damaged.map_or(Ok(()), |name| Err(anyhow!("{name} is damaged")))
 }
 
 fn load_rows(compressed: impl Read, index: &Index) -> Result<()> {

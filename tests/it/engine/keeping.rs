@@ -35,7 +35,9 @@ fn a_damaged_backup_is_refused_before_the_store_is_touched() {
     let before = events(&site);
     site.run(&["backup", "b.tar"]);
     let whole = fs::read(site.path("b.tar")).unwrap();
-    for bytes in [&whole[..whole.len() / 2], &whole[..1024], b"not an archive", b""] {
+    let mut altered = whole.clone();
+    altered[whole.windows(10).position(|bytes| bytes == b"other-trip").unwrap()] ^= 1;
+    for bytes in [&altered[..], &whole[..whole.len() / 2], &whole[..1024], b"not an archive", b""] {
         site.write("bad.tar", bytes);
         assert!(site.fail(&["restore", "bad.tar", "--replace"]).contains("not a whole gridtail backup"));
     }
