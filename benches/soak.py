@@ -15,6 +15,7 @@ import termios
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from harness import ENVIRONMENT, WORK, Bench, once, table
 
@@ -23,7 +24,7 @@ LINES_A_WRITE = 200
 LABELS_A_DAY = 5
 RETRAIN_EVERY = 7
 PATIENCE_S = 120
-MOST_GROWTH = 1.25
+MOST_GROWTH = 1.1
 
 
 def wait_for(what: str, condition: Callable[[], bool]) -> None:
@@ -60,11 +61,12 @@ class Console:
         self.process.wait(PATIENCE_S)
 
 
-def vitals(process: int) -> tuple[int, int, int]:
-    """Resident megabytes, open files and threads."""
+def vitals(process: int) -> tuple[int, int, int, int]:
+    """Resident megabytes, open files, threads, and the most megabytes so far."""
     folder = Path("/proc") / str(process)
     status = dict(line.split(":", 1) for line in (folder / "status").read_text().splitlines())
-    return int(status["VmRSS"].split()[0]) // 1024, len(list((folder / "fd").iterdir())), int(status["Threads"])
+    resident, peak = (int(status[field].split()[0]) // 1024 for field in ("VmRSS", "VmHWM"))
+    return resident, len(list((folder / "fd").iterdir())), int(status["Threads"]), peak
 
 
 def play_day(bench: Bench, day: int, lines: list[bytes], live: Path) -> None:
@@ -104,11 +106,11 @@ def serve_month(bench: Bench, lines: list[bytes], live: Path, service: int) -> l
             wait_for(f"day {day}'s lines", is_stored)
         rotate(day, live)
         wait_for(f"day {day}'s lines", is_stored)
+        readings.append((day, written, *vitals(service)))
         for event in bench.json("events", "--faults", "--newest-first", f"--limit={LABELS_A_DAY}"):
             once(bench.command("label", event["id"], event["type"]))
         if day % RETRAIN_EVERY == 0:
             once(bench.command("train"))
-        readings.append((day, written, *vitals(service)))
     return readings
 
 
@@ -131,17 +133,17 @@ def soak(bench: Bench) -> None:
         finally:
             service.terminate()
     shown = [[f"{value:,}" for value in reading] for reading in readings if reading[0] % 5 == 0 or reading[0] == 1]
-    table("A month's soak", ["Day", "Lines", "Resident MB", "Open files", "Threads"], shown)
+    table("A month's soak", ["Day", "Lines", "Resident MB", "Open files", "Threads", "Peak MB"], shown)
     score = subprocess.run(bench.command("simulate", "--score", answers), input=events, capture_output=True, check=True)
     print(f"\n{status['alarms']:,} lines, {len(stored):,} events, {status['labels']} labels")
     print(score.stdout.decode().splitlines()[-1])
 
-    # Caches fill and the first retraining runs in the first half.
-    early, late = readings[: DAYS // 2], readings[DAYS // 2 :]
+    # Caches fill, and the first retraining runs, in the first ten days. Threads and files come and go by a few.
+    middle, last = readings[DAYS // 3 : 2 * DAYS // 3], readings[2 * DAYS // 3 :]
     faults = [
         f"{name} grew"
         for column, name in enumerate(["memory", "open files", "threads"], 2)
-        if max(reading[column] for reading in late) > MOST_GROWTH * max(reading[column] for reading in early)
+        if median(day[column] for day in last) > MOST_GROWTH * median(day[column] for day in middle) + 2
     ]
     if (status["alarms"], status["unparsed"]) != (len(lines), 0):
         faults.append(f"the simulator wrote {len(lines):,} lines")

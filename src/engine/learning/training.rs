@@ -4,14 +4,17 @@ use std::sync::{MutexGuard, TryLockError};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::{Act, library, save, versions, wordings};
+use crate::alarm::Alarm;
+use crate::classify::line_tokens;
 use crate::engine::api::{Query, TRAINING, Update};
 use crate::engine::{Call, Engine, Progress};
 use crate::learn::{Labeller, Report, Retraining, Sample};
 use crate::store::{Models, write_atomically};
+use crate::text::Segmenter;
 
 /// The latest lines, for new words and Word2vec.
 const HISTORY_LINES: usize = 300_000;
@@ -67,7 +70,7 @@ fn wait_for_turn<'a>(engine: &'a Engine, job: &mut Progress) -> Result<MutexGuar
 /// The slow thread touches none of the engine's locks, so a live verdict never waits for it to be scheduled.
 fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
     job.report("stage.reading", 0, STEPS)?;
-    let history = engine.alarms(&Query { newest_first: true, limit: Some(HISTORY_LINES), ..Query::default() })?;
+    let history = history(engine)?;
     let (samples, remembered) = (library::samples(engine)?, remembered(engine)?);
     let (active, lexicon) = (versions::file(engine, None)?, engine.lexicon()?);
     let assets = &engine.assets;
@@ -84,6 +87,21 @@ fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
         told.into_iter().try_for_each(|(stage, done)| job.report(stage, (done * STEPS as f32) as u64, STEPS))?;
         worker.join().map_err(|_| anyhow!("training stopped on an internal error"))?
     })
+}
+
+/// Lines that read alike to the network share one point, but for the first of each bay, which brings its names.
+/// A point for each would take more memory than all the rest of the engine.
+fn history(engine: &Engine) -> Result<Vec<Alarm>> {
+    let segmenter = Segmenter::load(&engine.assets)?;
+    let (mut history, mut bays, mut alike) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
+    engine.each_alarm(&Query { newest_first: true, limit: Some(HISTORY_LINES), ..Query::default() }, |_, alarm| {
+        let (signal, point) = (alarm.signal(), &alarm.point);
+        let shared = alike.entry((signal.wording.clone(), line_tokens(signal, &segmenter))).or_insert(point.clone());
+        let is_new_bay = bays.insert((point.station_key.clone(), signal.bay.key.clone()));
+        history.push(if is_new_bay { alarm } else { Alarm { point: shared.clone(), ..alarm } });
+        Ok(())
+    })?;
+    Ok(history)
 }
 
 /// Other events of the patterns that operators have corrected, which show what may vary in one.
