@@ -61,6 +61,13 @@ pub struct Point {
     pub signal: Signal,
 }
 
+impl Point {
+    /// Whether every word of it is known. Text in a wrong encoding may still get a role, from a number such as 21.
+    pub fn is_understood(&self) -> bool {
+        self.signal.role != Role::Unknown && !self.signal.partly_unknown
+    }
+}
+
 impl Alarm {
     pub fn signal(&self) -> &Signal {
         &self.point.signal

@@ -24,6 +24,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     let (mut out, phrases) = (context.output(), context.phrases()?);
     all.unread.iter().for_each(|line| output::warn(line.describe(phrases)));
+    for (name, encoding) in all.not_understood.iter().take(MOST_REFUSALS_SHOWN) {
+        output::warn(phrases.fill("unread.no-signal", &[("name", name), ("encoding", encoding)]));
+    }
     let Imported { alarms, known, unparsed, events, .. } = &all;
     let counts: [(&str, &dyn std::fmt::Display); 4] =
         [("alarms", alarms), ("known", known), ("unparsed", unparsed), ("events", events)];

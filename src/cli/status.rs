@@ -38,7 +38,7 @@ pub fn describe(status: &Status, phrases: &Phrases) -> String {
     let rows =
         counts.map(|(key, count)| (key, count.to_string())).into_iter().chain([("status.model", status.model.clone())]);
     let source =
-        |(path, state): &(String, SourceState)| ("status.source", format!("{path}: {}", phrases.get(state.phrase())));
+        |(path, state): &(String, SourceState)| ("status.source", format!("{path}: {}", state.describe(phrases)));
     let rows = rows.chain(status.sources.iter().map(source));
     let rows = rows.chain(status.trouble.clone().map(|trouble| ("status.trouble", trouble)));
     output::columns(&rows.map(|(key, value)| vec![phrases.get(key).to_owned(), value]).collect::<Vec<_>>()).join("\n")

@@ -31,7 +31,9 @@ mod resident;
 mod search;
 mod serve;
 mod shelves;
+mod status;
 mod subscribers;
+mod tidy;
 mod upkeep;
 mod write;
 

@@ -1,13 +1,13 @@
-//! Recovery: from a backup, or by making the index again from the journal and the blocks.
+//! Backups, and recovery: from one, or by making the index again from the journal and the blocks.
 
-use std::io::Read;
+use std::io::{BufWriter, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::api::Status;
-use super::{Engine, Setup};
+use super::{Call, Engine, Setup};
 use crate::store::{self, Folder, set_aside_index};
 
 #[derive(Serialize)]
@@ -57,4 +57,21 @@ pub fn restore(setup: &Setup, archive: impl Read, replace: bool) -> Result<(Stat
     let lock = Folder::new(&setup.data_dir).lock_alone()?;
     let aside = store::restore(&lock, archive, replace)?;
     Ok((Engine::open(lock, setup)?.status()?, aside))
+}
+
+impl Engine {
+    pub(super) fn backup(&self, call: &mut Call) -> Result<()> {
+        self.job(call, "job.backup", |job| {
+            let backup = loop {
+                if let Some(backup) = self.lock().and_then(|journal| self.store.backup(journal.end()))? {
+                    break backup;
+                }
+                job.report("", 0, 0)?;
+                std::thread::sleep(std::time::Duration::from_millis(200));
+            };
+            let mut archive = BufWriter::with_capacity(1 << 18, &mut *job.call);
+            backup.write(&mut archive)?;
+            Ok(archive.flush()?)
+        })
+    }
 }

@@ -1,17 +1,13 @@
 //! Routes each request to the code that answers it. It runs on the caller's own thread, with no lock held.
 
-use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::api::{Monitor, Query, Reply, Request, Status};
+use super::api::{Reply, Request};
 use super::events::event_json;
-use super::search::station_keys;
-use super::{Call, Engine, Part, areas};
-use crate::event::EventType;
+use super::{Call, Engine, Part};
 
-const MONITOR_LINES: usize = 500;
 /// Rows in each piece of a long answer.
 const PIECE: usize = 512;
 
@@ -68,50 +64,4 @@ fn in_pieces<T>(
         if piece.len() < PIECE { Ok(()) } else { call.send(Part::Reply(reply(std::mem::take(&mut piece)))) }
     })?;
     Ok(reply(piece))
-}
-
-impl Engine {
-    pub fn status(&self) -> Result<Status> {
-        let counts = self.event_counts()?;
-        Ok(Status {
-            alarms: self.store.lines().count(),
-            unparsed: self.unread_count()?,
-            events: counts.events,
-            labels: self.labels()?,
-            waiting_model: super::learning::waiting(self)?,
-            model: self.classifier()?.version()?.to_owned(),
-            unacknowledged: counts.unacknowledged,
-            conflicts: counts.conflicts,
-            pid: std::process::id(),
-            consoles: self.subscribers.count(),
-            sources: self.sources().into_iter().map(|source| (source.path, source.state)).collect(),
-            trouble: self.trouble(),
-        })
-    }
-
-    pub fn types(&self) -> Result<Vec<EventType>> {
-        Ok(EventType::BUILT_IN.into_iter().chain(areas::site_types(self)?).collect())
-    }
-
-    fn monitor(&self, stations: Vec<String>) -> Result<Monitor> {
-        let events = self.current_events(&station_keys(&stations))?;
-        let latest = Query { stations, newest_first: true, limit: Some(MONITOR_LINES), ..Query::default() };
-        let alarms = self.stream_rows(self.numbered_alarms(&latest)?.iter().rev().map(|(id, alarm)| (*id, alarm)))?;
-        Ok(Monitor { status: self.status()?, events, alarms, shelves: self.shelves()?, jobs: self.jobs.list() })
-    }
-
-    fn backup(&self, call: &mut Call) -> Result<()> {
-        self.job(call, "job.backup", |job| {
-            let backup = loop {
-                if let Some(backup) = self.lock().and_then(|journal| self.store.backup(journal.end()))? {
-                    break backup;
-                }
-                job.report("", 0, 0)?;
-                std::thread::sleep(std::time::Duration::from_millis(200));
-            };
-            let mut archive = BufWriter::with_capacity(1 << 18, &mut *job.call);
-            backup.write(&mut archive)?;
-            Ok(archive.flush()?)
-        })
-    }
 }

@@ -37,7 +37,11 @@ pub fn regroup(
 
         let runs = with_runs((from, to), &triggers, reach);
         let touched = events.iter().filter(|event| meets(span(event), runs, 0));
+        let days: FxHashSet<i64> = touched.clone().map(day).collect();
         let (changed, _) = with_chatter(runs, touched, &events, chatter);
+        // No event is cut in two, but for chatter over midnight, which could lead on from day to day without end.
+        let whole = events.iter().filter(|event| event.chatter == 0 || days.contains(&day(event)));
+        let changed = with_chain(changed, whole.map(span), 0);
         // The other events in that stretch are given too, so they must have been seen whole.
         let is_given = |event: &Event| (changed.0..=changed.1).contains(&event.time.millis);
         let (given, has_opening) =

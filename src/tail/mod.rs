@@ -26,6 +26,9 @@ pub use source::{Source, SourceState, SourceStatus};
 
 use crate::alarm::{Alarm, Unread};
 
+/// A log with no known signal in this many lines is most likely misread, and would show no trip.
+pub const LINES_TO_KNOW_A_SIGNAL: u64 = 20;
+
 /// Batches must be stored in order, each in one commit. [`Follower::start`] takes the checkpoints and beginnings back.
 #[derive(Debug, Default)]
 pub struct Batch {

@@ -3,10 +3,12 @@
 use std::io;
 use std::time::Duration;
 
+use encoding_rs::Encoding;
+
 use super::Piece;
 use super::checkpoint::Checkpoint;
 use super::content::Content;
-use super::script::Script;
+use super::script::{Script, decode};
 use crate::alarm::{LONGEST_ALARM_BYTES, Line, Parser};
 use crate::text::EncodingGuess;
 
@@ -22,6 +24,8 @@ const HOLE_WAIT: Duration = Duration::from_secs(5);
 pub struct Decoder {
     pub parser: Parser,
     pub guess: EncodingGuess,
+    /// What the latest lines were read as.
+    pub encoding: &'static Encoding,
 }
 
 pub struct Reading {
@@ -149,9 +153,10 @@ impl Reading {
 
     /// The lines that `bytes` hold if they come next, and how many line numbers they take.
     fn parse(&mut self, bytes: &[u8], last: bool, decoder: &mut Decoder) -> (Vec<Line>, u64) {
-        let Decoder { parser, guess } = decoder;
+        let Decoder { parser, guess, encoding } = decoder;
         let checkpoint = &mut self.checkpoint;
-        let text = self.script.decode(bytes, &mut checkpoint.utf8, guess);
+        *encoding = self.script.encoding(bytes, &mut checkpoint.utf8, guess);
+        let text = decode(bytes, encoding);
         let (mut lines, mut count) = (Vec::new(), 0);
         let mut sink = |line| lines.push(line);
         parser.begin(checkpoint.state.clone());

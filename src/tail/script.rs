@@ -46,7 +46,7 @@ impl Script {
     }
 
     /// `utf8` remembers a file that has proved to be that. The others go by their source's shared guess.
-    pub fn decode<'a>(self, bytes: &'a [u8], utf8: &mut bool, guess: &mut EncodingGuess) -> Cow<'a, str> {
+    pub fn encoding(self, bytes: &[u8], utf8: &mut bool, guess: &mut EncodingGuess) -> &'static Encoding {
         // A line with no end may stop in half a character, which would mislead the guess for good.
         let whole = match str::from_utf8(bytes) {
             Ok(_) => bytes.len(),
@@ -56,8 +56,12 @@ impl Script {
         let evidence = &bytes[..whole];
         let is_ample = || evidence.iter().filter(|byte| !byte.is_ascii()).nth(PROOF_OF_UTF8).is_some();
         *utf8 = *utf8 || is_ample() && str::from_utf8(evidence).is_ok();
-        let encoding = self.0.or(utf8.then_some(UTF_8)).unwrap_or_else(|| guess.feed(evidence));
-        let text = encoding.decode_without_bom_handling(bytes).0;
-        if memchr::memmem::find(bytes, &HOLE).is_some() { text.replace('\0', "").into() } else { text }
+        self.0.or(utf8.then_some(UTF_8)).unwrap_or_else(|| guess.feed(evidence))
     }
+}
+
+/// Without its runs of NUL bytes.
+pub fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Cow<'a, str> {
+    let text = encoding.decode_without_bom_handling(bytes).0;
+    if memchr::memmem::find(bytes, &HOLE).is_some() { text.replace('\0', "").into() } else { text }
 }

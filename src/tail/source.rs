@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::alarm::{Format, Layout, Zone};
-use crate::text::encoding_named;
+use crate::text::{Phrases, encoding_named};
 
 /// `[[source]]`. The format's keys are repeated here since `flatten` would lose a mistake's line number.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -90,6 +90,14 @@ pub enum SourceState {
 impl SourceState {
     pub fn is_well(&self) -> bool {
         matches!(self, Self::Following | Self::CatchingUp)
+    }
+
+    /// With the reason, where there is one.
+    pub fn describe(&self, phrases: &Phrases) -> String {
+        match self {
+            Self::Unreadable(why) => format!("{}: {why}", phrases.get(self.phrase())),
+            _ => phrases.get(self.phrase()).to_owned(),
+        }
     }
 
     /// The key of the phrase that names it.

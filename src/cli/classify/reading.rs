@@ -53,7 +53,7 @@ struct Reading<'a, F> {
 impl<F: FnMut(Alarms) -> Result<()>> Reading<'_, F> {
     fn hand_over(&mut self, parser: &mut Parser) -> Result<()> {
         let alarms = parser.take_alarms();
-        let is_known = |row| alarms.point(row).signal.role != Role::Unknown;
+        let is_known = |row| alarms.point(row).is_understood();
         self.knows_a_signal = self.knows_a_signal || alarms.rows.iter().any(is_known);
         (self.take)(alarms)
     }

@@ -101,6 +101,8 @@ pub struct Imported {
     pub unread: Vec<UnreadRow>,
     /// Why each file that gave nothing was refused.
     pub refused: Vec<String>,
+    /// Each file in which no signal is known, and the encoding that it was read as.
+    pub not_understood: Vec<(String, String)>,
 }
 
 impl Imported {
@@ -112,5 +114,6 @@ impl Imported {
         self.events += more.events;
         self.unread.extend(more.unread);
         self.refused.extend(more.refused);
+        self.not_understood.extend(more.not_understood);
     }
 }

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashSet;
 
-use super::marks::{Handled, Mark, unite};
+use super::attach::unite;
+use super::marks::{Handled, Mark};
 use super::{LONGEST_EVENT_MS, line_key};
 use crate::alarm::Alarm;
 use crate::engine::api::{AlarmRow, Deed, EventRow, Handle, Query, Reply};

@@ -1,5 +1,6 @@
 //! Stored events. They are a function of the stored lines and of what people did, and `regroup` keeps them so.
 
+mod attach;
 mod handle;
 mod json;
 mod marks;

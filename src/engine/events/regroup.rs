@@ -6,7 +6,8 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::marks::{attach, nearest, widen};
+use super::attach::{attach, nearest};
+use super::marks::widen;
 use super::{BODIES, Body, Change, LIVE, LONGEST_EVENT_MS, ROWS, TRIGGERS, line_key, row_key, triggers};
 use crate::alarm::{Alarm, Alarms};
 use crate::classify::Verdict;
@@ -36,6 +37,10 @@ pub enum Cause<'a> {
 fn fingerprint(event: &Event) -> u64 {
     let keys = event.alarms.iter().map(line_key);
     keys.fold(0, |seed, (time, words)| xxh3_64_with_seed(&(time.cast_unsigned() ^ words).to_le_bytes(), seed))
+}
+
+fn has_any(event: &Event, times: &[i64]) -> bool {
+    event.alarms.iter().any(|alarm| times.binary_search(&alarm.time.millis).is_ok())
 }
 
 /// Whether an index before this one had it as live. By time, since a new lexicon or window may give it another id.
@@ -154,7 +159,7 @@ impl Engine {
             };
             let mut row = new_row(&event, pattern, verdict);
             (row.live, row.provisional) = match (cause, &before) {
-                (Cause::Live(arrived), _) if has_changed => {
+                (Cause::Live(arrived), _) if has_changed && has_any(&event, arrived) => {
                     (true, before.as_ref().is_none_or(|row| row.provisional) && !self.is_settled_by(&event, arrived))
                 }
                 (_, Some(before)) => (before.live, before.provisional),

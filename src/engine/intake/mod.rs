@@ -1,6 +1,7 @@
 //! How lines come in: followed as they are written, or imported.
 
 mod following;
+mod gather;
 mod history;
 mod import;
 mod known;

@@ -1,20 +1,18 @@
 //! A client's end of one request. If the engine goes, the request is sent to the next, and goes on where it was.
 
-use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::io::{ErrorKind, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Client;
-use super::wire::{Answer, Ask, Frame, LARGEST_REQUEST, Wire, encode, encode_bytes};
+use super::upload::{Upload, send_files, uploads};
+use super::wire::{Answer, Ask, Frame, LARGEST_REQUEST, Wire, encode};
 use crate::engine::api::{Cursor, Job, Reply, Request};
 use crate::store::Held;
-use crate::text::input;
 
 const MOST_TRIES: usize = 100;
-const BUFFER: usize = 1 << 17;
 
 /// What comes before a request's reply.
 pub enum Part {
@@ -22,13 +20,6 @@ pub enum Part {
     /// A piece of a long answer. The reply is the last piece.
     Reply(Reply),
     Bytes(Vec<u8>),
-}
-
-#[derive(Clone)]
-struct Upload {
-    path: PathBuf,
-    size: u64,
-    in_folder: bool,
 }
 
 impl Client {
@@ -90,7 +81,7 @@ fn hear(
                 on(Part::Reply(piece))?;
             }
             Ok(Frame::Message(Answer::SendFiles)) => {
-                *can_repeat &= uploads.iter().all(|upload| !input::is_stdin(&upload.path) && upload.path.is_file());
+                *can_repeat &= uploads.iter().all(Upload::can_be_sent_again);
                 let (stream, uploads) = (wire.stream().try_clone()?, uploads.to_vec());
                 // Not joined: it may be waiting on standard input.
                 std::thread::Builder::new().name("upload".into()).spawn(move || send_files(stream, &uploads))?;
@@ -138,44 +129,4 @@ fn skip_past(request: &mut Request, piece: &Reply) -> bool {
     query.after = cursors.last().copied().or(query.after);
     query.limit = query.limit.map(|limit| limit.saturating_sub(cursors.len()));
     true
-}
-
-fn uploads(paths: &[PathBuf]) -> Result<Vec<Upload>> {
-    let mut uploads = Vec::new();
-    for named in paths {
-        for path in input::files(std::slice::from_ref(named))? {
-            let size = if input::is_stdin(&path) { Ok(0) } else { path.metadata().map(|file| file.len()) };
-            let size = size.with_context(|| format!("cannot read {}", path.display()))?;
-            uploads.push(Upload { in_folder: path != *named, path, size });
-        }
-    }
-    Ok(uploads)
-}
-
-fn send_files(stream: UnixStream, uploads: &[Upload]) -> io::Result<()> {
-    let (mut to, mut buffer) = (BufWriter::with_capacity(BUFFER / 2, stream), vec![0; BUFFER]);
-    let total = uploads.iter().map(|upload| upload.size).sum();
-    for Upload { path, size, in_folder } in uploads {
-        to.write_all(&encode(&Ask::File {
-            name: path.display().to_string(),
-            size: *size,
-            total,
-            in_folder: *in_folder,
-        })?)?;
-        let mut file = input::open(path).map_err(|error| error.root_cause().to_string());
-        let end = loop {
-            match file
-                .as_mut()
-                .map_err(|why| why.clone())
-                .and_then(|file| file.read(&mut buffer).map_err(|error| error.to_string()))
-            {
-                Ok(0) => break Ask::EndOfFile,
-                Ok(count) => encode_bytes(&buffer[..count], &mut to)?,
-                Err(why) => break Ask::Unreadable(format!("cannot read {}: {why}", path.display())),
-            }
-        };
-        to.write_all(&encode(&end)?)?;
-    }
-    to.write_all(&encode(&Ask::NoMoreFiles)?)?;
-    to.flush()
 }

@@ -8,6 +8,7 @@ mod exchange;
 mod host;
 mod service;
 mod socket;
+mod upload;
 mod watch;
 mod wire;
 

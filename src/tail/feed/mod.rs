@@ -16,7 +16,7 @@ use super::files::Files;
 use super::ledger::{Beginning, SharedLedger};
 use super::reading::{CHUNK, Decoder};
 use super::scope::Scope;
-use super::{Source, SourceState, SourceStatus};
+use super::{LINES_TO_KNOW_A_SIGNAL, Source, SourceState, SourceStatus};
 use crate::alarm::{Lexicon, Parser};
 use crate::text::EncodingGuess;
 
@@ -42,6 +42,7 @@ pub struct Feed {
     next_listing: Instant,
     next_tick: Instant,
     last_line: Instant,
+    knows_a_signal: bool,
     status: SourceStatus,
 }
 
@@ -61,6 +62,7 @@ impl Feed {
             decoder: Decoder {
                 parser: Parser::new(lexicon, &source.format()).context(cannot)?,
                 guess: EncodingGuess::default(),
+                encoding: encoding_rs::UTF_8,
             },
             status: SourceStatus { path: source.path.display().to_string(), ..SourceStatus::default() },
             source,
@@ -74,6 +76,7 @@ impl Feed {
             next_listing: now,
             next_tick: now,
             last_line: now,
+            knows_a_signal: false,
         })
     }
 
@@ -117,6 +120,10 @@ impl Feed {
         let state = match (&self.trouble, failed) {
             (Some(trouble), _) => trouble.clone(),
             (_, Some((path, (why, _)))) => SourceState::Unreadable(format!("{}: {why}", path.display())),
+            _ if !self.knows_a_signal && self.status.lines + self.status.unread >= LINES_TO_KNOW_A_SIGNAL => {
+                let encoding = self.decoder.encoding.name();
+                SourceState::Unreadable(format!("no signal in it is known, read as {encoding}; see `gridtail doctor`"))
+            }
             _ if behind_bytes > 0 => SourceState::CatchingUp,
             _ if !silence.is_zero() && now - self.last_line > silence => SourceState::Silent,
             _ => SourceState::Following,

@@ -114,7 +114,7 @@ impl Feed {
         let script = Script::of(&head, if is_rows { Some(encoding_rs::UTF_8) } else { self.source.encoding });
         if checkpoint.offset > 0 && !watched {
             // After a restart the guess has seen nothing, and one new line may be too little to go on.
-            script.decode(&head, &mut checkpoint.utf8, &mut self.decoder.guess);
+            script.encoding(&head, &mut checkpoint.utf8, &mut self.decoder.guess);
         }
         let reading = Reading { content, script, checkpoint, holes_until: 0 };
         Ok(Some(Open { path: path.clone(), serial, file, id, predecessor, reading }))

@@ -102,6 +102,7 @@ impl Feed {
         }
         let clock = Utc::now().timestamp_millis();
         self.last_line = now;
+        self.knows_a_signal |= piece.alarms.iter().any(|alarm| alarm.point.is_understood());
         self.status.last_read_ms = Some(clock);
         self.status.lines += piece.alarms.len() as u64;
         self.status.unread += piece.unread.len() as u64;

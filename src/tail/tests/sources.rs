@@ -153,3 +153,16 @@ fn a_repeat_across_a_rotation_is_no_overlap_but_a_new_export_is() {
     rig.look();
     assert_eq!(rig.pieces.iter().map(|piece| piece.overlaps).collect::<Vec<_>>(), [true, false, true]);
 }
+
+#[test]
+fn a_source_in_which_no_signal_is_known_names_its_encoding() {
+    let mut rig = Rig::new("a.log");
+    rig.source.encoding = Some(encoding_rs::GBK);
+    rig.restart();
+    rig.write("a.log", lines(0..30));
+    rig.look();
+    assert!(matches!(&rig.status.state, SourceState::Unreadable(why) if why.contains("read as GBK")));
+    rig.append("a.log", encoding_rs::GBK.encode(&line(30)).0);
+    rig.look();
+    assert_eq!(rig.status.state, SourceState::Following);
+}

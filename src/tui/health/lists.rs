@@ -2,7 +2,7 @@
 
 use crate::alarm::Time;
 use crate::engine::api::{SignalRow, StationHealth, UnreadRow};
-use crate::tail::{SourceState, SourceStatus};
+use crate::tail::SourceStatus;
 use crate::text::Phrases;
 use crate::tui::draw::Column::{Fill, Fit, Number, Text};
 use crate::tui::draw::{Column, Row, style, text};
@@ -131,10 +131,7 @@ impl List {
 }
 
 fn state(source: &SourceStatus, now: Time, phrases: &Phrases) -> String {
-    let mut state = phrases.get(source.state.phrase()).to_owned();
-    if let SourceState::Unreadable(why) = &source.state {
-        state = format!("{state}: {why}");
-    }
+    let mut state = source.state.describe(phrases);
     if let Some((_, millis)) = source.gap {
         state += &phrases.fill("health.gap", &[("when", &text::when(Time { millis, ..now }, now))]);
     }

@@ -130,7 +130,7 @@ fn a_share_that_hangs_says_so_and_holds_up_no_other_source() {
     let _service = start(&site, &[share.join("a.log").to_str().unwrap(), "a.log"]);
     let sources = || site.json(&["status"])[0]["sources"].to_string();
     append(&site, "a.log", &fault(0, "城东变", "滨河线124"));
-    wait_for("the share to be missed", || sources().contains("does not answer"));
+    wait_for("the share to be missed", || site.spawned_log().contains("does not answer"));
     append(&site, "a.log", &noise(100..101));
     drop(holder);
     wait_for("the call to come back", || !sources().contains("does not answer"));
