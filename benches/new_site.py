@@ -1,16 +1,16 @@
-"""Self-learning on the dialect `strange`, with the simulator's answers standing in for an operator.
+"""Self-learning on dialects in house jargon, with the simulator's answers standing in for an operator.
 
-Usage: new_site.py GRIDTAIL [review|noise]...
+Usage: new_site.py GRIDTAIL [review|noise]... [DIALECT.toml]...
 """
 
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
 import time
 import tomllib
-from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from harness import Json, table
 from learning import percent
 
 DECISIONS = 50
-DIALECT = Path(__file__).parents[1] / "assets" / "dialects" / "strange.toml"
+STRANGE = sorted((Path(__file__).parents[1] / "assets" / "dialects").glob("strange*.toml"), key=lambda path: path.stem)
 # What an operator would call each of the simulator's signals. The rest are abnormal states.
 ROLES = {
     "protection": "trip pole-trip",
@@ -36,11 +36,13 @@ ROLES = {
     "other-protection": "cooler-trip pole-discrepancy remote-trip",
     "unbalance": "capacitor",
     "undervoltage": "undervoltage",
-    "scheme": "load-shedding",
+    "scheme": "load-shedding feeder-shedding",
     "auto-transfer": "auto-transfer",
-    "earth": "bus-earth",
+    "earth": "bus-earth feeder-earth",
     "trip-flag": "bay-flag station-flag",
-    "pickup": "pickup",
+    "pickup": "pickup start-breaker-failure",
+    "command": "remote-control voltage-control",
+    "notice": "reclose-ready",
     "reclose-blocked": "reclose-blocked",
     "light-gas": "light-gas",
     "mechanism": "spring motor",
@@ -51,8 +53,8 @@ ROLES = {
 
 
 class Site:
-    def __init__(self, folder: str) -> None:
-        self.folder = Path(folder)
+    def __init__(self, folder: str, dialect: Path) -> None:
+        self.folder, self.dialect = Path(folder), dialect
 
     def run(self, *arguments: str | Path) -> list[Any]:
         command = [sys.argv[1], "--json", "--data-dir", self.folder / "data", *arguments]
@@ -61,10 +63,12 @@ class Site:
 
     def scores(self) -> list[str]:
         """On logs of other cities than the history's, with no correction memory."""
-        strange = self.run("eval", "--dialect=strange", "--faults=2000", "--seed=2")[0]
-        others = [score for score in self.run("eval", "--simulated", "--faults=300") if score["dialect"] != "strange"]
+        strange = self.run("eval", "--dialect", self.dialect, "--faults=2000", "--seed=2")[0]
+        simulated = self.run("eval", "--simulated", "--faults=200")
+        others = [score for score in simulated if not score["dialect"].startswith("strange")]
         means = [sum(score[key] for score in others) / len(others) for key in ("accuracy", "network_accuracy")]
-        return [percent(share) for share in [strange["accuracy"], strange["network_accuracy"], *means]]
+        wrong = " / ".join(str(strange[key]) for key in ("false_faults", "missed", "hidden"))
+        return [percent(strange["accuracy"]), percent(strange["network_accuracy"]), wrong, *map(percent, means)]
 
     def train(self) -> str:
         started = time.perf_counter()
@@ -73,10 +77,18 @@ class Site:
         return f"{report['samples']} samples, {time.perf_counter() - started:.1f} s, {outcome}"
 
 
-def role_of(wording: str) -> str:
-    signals = tomllib.loads(DIALECT.read_text(encoding="utf-8"))["signals"]
-    endings = [(text.split("}")[-1], signal) for signal, texts in signals.items() for text in texts.split("|")]
-    matches = [(len(ending), signal) for ending, signal in endings if ending and ending in wording or wording in ending]
+def role_of(wording: str, dialect: Path) -> str:
+    """By the signal whose pattern, without its slots, makes up most of the wording."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.lower().replace("号", ""))
+
+    matches = []
+    for signal, patterns in tomllib.loads(dialect.read_text(encoding="utf-8"))["signals"].items():
+        for pattern in patterns.split("|"):
+            pieces = [plain(piece) for piece in re.split(r"{[a-z-]+}(?:kv)?", pattern.lower())]
+            if any(pieces) and all(piece in plain(wording) for piece in pieces):
+                matches.append((sum(map(len, pieces)), signal))
     signal = max(matches, default=(0, ""))[1]
     return next((role for role, signals in ROLES.items() if signal in signals.split()), "abnormal")
 
@@ -91,44 +103,42 @@ def answer_for(event: Json, answers: list[Json]) -> str | None:
 
 
 def decide(site: Site, answers: list[Json], lessons: int) -> None:
-    """Explains the wordings that are in most of the queue's events, and then settles groups from the top."""
+    """Works from the top of the queue: explains the first unknown wording that it shows, and then settles groups."""
     for _ in range(lessons):
-        counts: Counter[str] = Counter()
-        for group in site.run("review"):
-            counts.update(dict.fromkeys(group["unknown_wordings"], group["events"]))
-        for wording, _ in counts.most_common(1):
-            site.run("teach", wording, role_of(wording))
+        wordings = [wording for group in site.run("review") for wording in group["unknown_wordings"]]
+        for wording in wordings[:1]:
+            site.run("teach", wording, role_of(wording, site.dialect))
     known = [(group["id"], kind) for group in site.run("review") if (kind := answer_for(group, answers))]
     for event, kind in known[: DECISIONS - lessons]:
         site.run("review", event, kind)
 
 
-HEADING = ["", "Strange", "by the network", "Other dialects", "by the network", "Retraining"]
+HEADING = ["", "Right", "by the network", "False / missed / no fault", "Other dialects", "by the network", "Retraining"]
 
 
-def review() -> None:
+def review(dialect: Path) -> None:
     rows: list[list[str]] = []
-    for lessons in (30, 15, 0):
+    for lessons in (30, 0):
         with tempfile.TemporaryDirectory() as folder:
-            site = Site(folder)
+            site = Site(folder, dialect)
             log, truth = site.folder / "history.log", site.folder / "answers.jsonl"
             noise = ["--lost-accompanying=0.25", "--shared=0.167", "--background=50"]
-            site.run("simulate", "--dialect=strange", "--faults=1500", *noise, "-o", log, "--answers", truth)
+            site.run("simulate", "--dialect", dialect, "--faults=1500", *noise, "-o", log, "--answers", truth)
             site.run("import", "alarms", log)
             if not rows:
                 rows.append(["Shipped model", *site.scores(), ""])
             decide(site, [json.loads(line) for line in truth.read_text(encoding="utf-8").splitlines()], lessons)
             outcome = site.train()
             rows.append([f"{lessons} wordings, {DECISIONS - lessons} groups", *site.scores(), outcome])
-    table(f"{DECISIONS} decisions and a retrain", HEADING, rows)
+    table(f"{dialect.stem}: {DECISIONS} decisions and a retrain", HEADING, rows)
 
 
-def noise() -> None:
+def noise(dialect: Path) -> None:
     rows = []
     for samples, wrong in [(100, 0.0), (2000, 0.0), (2000, 0.05)]:
         with tempfile.TemporaryDirectory() as folder:
-            site, chance = Site(folder), random.Random(1)
-            labels = site.run("model", "samples", "--dialect=strange", "--mix=paper", f"--events={samples}")
+            site, chance = Site(folder, dialect), random.Random(1)
+            labels = site.run("model", "samples", "--dialect", dialect, "--mix=paper", f"--events={samples}")
             types = sorted({label["type"] for label in labels})
             for label in chance.sample(labels, round(wrong * len(labels))):
                 label["type"] = chance.choice([kind for kind in types if kind != label["type"]])
@@ -136,10 +146,12 @@ def noise() -> None:
             site.run("import", "labels", site.folder / "labels.jsonl")
             outcome = site.train()
             rows.append([f"{wrong:.0%} wrong", *site.scores(), outcome])
-    table("A library of labels, with no wording explained", HEADING, rows)
+    table(f"{dialect.stem}: a library of labels, with no wording explained", HEADING, rows)
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (review, noise)}
-    for name in sys.argv[2:] or parts:
-        parts[name]()
+    dialects = [Path(name) for name in sys.argv[2:] if name.endswith(".toml")]
+    for name in [name for name in sys.argv[2:] if not name.endswith(".toml")] or parts:
+        for dialect in dialects or STRANGE:
+            parts[name](dialect)

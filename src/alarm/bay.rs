@@ -169,13 +169,21 @@ fn bare_name(scan: &Scan) -> Range<usize> {
     let pieces = &scan.pieces;
     let is_kv = |piece: &Piece| matches!(piece.shape, Shape::Kv(_));
     let start = pieces.iter().take_while(|piece| is_kv(piece)).count();
-    let in_name = |piece: &&Piece| {
-        matches!(piece.shape, Shape::Word | Shape::Unit) || piece.shape == Shape::Number && piece.span.len() == 1
+    let in_name = |&at: &usize| match pieces[at].shape {
+        Shape::Word | Shape::Unit => true,
+        Shape::Number => pieces[at].span.len() == 1,
+        // The 柜 of 东区补柜 changes nothing in a signal, but it is part of this name.
+        _ => {
+            pieces[at].tags == Tags::of(&[Tag::Filler])
+                && at > 0
+                && pieces[at - 1].shape == Shape::Word
+                && !pieces[at].apart
+        }
     };
     // In 10kV消防124开关 a known word is the name.
     let is_numbered_name =
-        |piece: &&Piece| in_name(piece) || piece.shape == Shape::Term && !piece.tags.meets(NOT_IN_BARE_NAME);
-    let longer = start + pieces[start..].iter().take(4).take_while(is_numbered_name).count();
+        |at: &usize| in_name(at) || pieces[*at].shape == Shape::Term && !pieces[*at].tags.meets(NOT_IN_BARE_NAME);
+    let longer = start + (start..pieces.len()).take(5).take_while(is_numbered_name).count();
     if longer > start
         && pieces
             .get(longer)
@@ -183,7 +191,15 @@ fn bare_name(scan: &Scan) -> Range<usize> {
     {
         return start..longer;
     }
-    let end = start + pieces[start..].iter().take_while(in_name).count();
+    // So it is in `Water Works CB` or `11kV High Street overcurrent`, where an unknown word follows it.
+    let last_word = (start..longer).rfind(|&at| pieces[at].shape == Shape::Word && scan.folded(&pieces[at]).is_ascii());
+    let has_term = |end: &usize| pieces[start..*end].iter().any(|piece| piece.shape == Shape::Term);
+    if let Some(end) = last_word.map(|at| at + 1).filter(has_term)
+        && pieces.get(end).is_some_and(|next| next.is(Tag::Breaker) || start > 0 && next.tags.meets(Tags::ELEMENT))
+    {
+        return start..end;
+    }
+    let end = start + (start..pieces.len()).take_while(in_name).count();
     let next = pieces[end..].iter().find(|piece| !is_kv(piece));
     let is_name = pieces[start..end].iter().any(|piece| piece.shape == Shape::Word)
         && next.is_some_and(|next| next.is(Tag::Breaker) || is_breaker_number(scan, next));
@@ -214,7 +230,10 @@ fn breaker(scan: &Scan, name: &Range<usize>) -> Option<usize> {
         plain.or_else(|| Some(sides[0]).filter(has_digits))
     });
     let is_reading = |at: usize| pieces[..at].iter().any(|piece| piece.tags.any(&[Tag::Limit, Tag::Recorder]));
-    beside.or_else(|| (0..pieces.len()).find(|&at| is_breaker_number(scan, &pieces[at]) && !is_reading(at)))
+    // In `#1主变代码217` the number is the signal's.
+    let is_code = |at: usize| at + 1 == pieces.len() && at > name.end && pieces[at - 1].shape == Shape::Word;
+    let is_number = |&at: &usize| is_breaker_number(scan, &pieces[at]) && !is_reading(at) && !is_code(at);
+    beside.or_else(|| (0..pieces.len()).find(is_number))
 }
 
 fn key(scan: &Scan, kind: Equipment, name: &[Piece]) -> String {

@@ -24,25 +24,28 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     }
     let tags: Tags = words.iter().map(|piece| piece.tags).collect();
     let is_unknown = |piece: &Piece| piece.shape == Shape::Word;
-    let unknown_status = !said.meets(Tags::STATE) && status.pieces.iter().any(is_unknown);
+    let unknown_status = !said.meets(Tags::STATE) && !said.has(Setting) && status.pieces.iter().any(is_unknown);
     if unknown_status && tags.has(Breaker) && tags.is_within(POSITION_WORDS) {
         said = said | guessed_position(status);
+    } else if unknown_status && sounds_like_reset(status) {
+        said = said | Tags::of(&[Off]);
     }
     let line = Words { bay: &bay, words: &words, tags, said };
+    let (own_role, own_state) = line.as_position().unwrap_or_else(|| (line.role(), line.state()));
 
-    let mut wording = wording(text, &words);
+    let mut wording = wording(text, &words, own_role == Role::Unknown);
     if unknown_status {
-        wording = format!("{wording} {}", self::wording(status, &status.pieces.iter().collect::<Vec<_>>()));
+        wording = format!("{wording} {}", self::wording(status, &status.pieces.iter().collect::<Vec<_>>(), false));
     }
     let exact = taught(&wording);
-    let is_strange = |_: &Role| line.as_position().is_none() && line.role() == Role::Unknown;
-    let taught = exact.or_else(|| super::endings(&wording).find_map(&taught).filter(is_strange));
+    let by_ending = || super::endings(&wording).find_map(&taught);
+    let taught = if exact.is_none() && own_role == Role::Unknown { by_ending() } else { exact };
     let (role, state) = match taught {
         Some(role) if role.is_position() && said.has(Closed) => (role, State::Closed),
         Some(role) if role.is_position() && (said.has(Open) || line.state() == State::On) => (role, State::Open),
         Some(role) if role.is_position() => (role, State::NotOpen),
         Some(role) => (role, line.state()),
-        None => line.as_position().unwrap_or_else(|| (line.role(), line.state())),
+        None => (own_role, own_state),
     };
     let all = tags | said;
     // A tag stands by itself or ends the text; inside a word, 检修 is part of a name.
@@ -58,13 +61,16 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     Signal {
         role,
         state,
-        level: level(role, state == State::Open && all.any(&[Accident, Trip])),
+        level: level(role, state == State::Open && all.any(&[Accident, Trip, LockedOut])),
         under_test: said.has(Test) || (0..text.pieces.len()).any(is_test_tag),
         commanded: all.has(Command),
-        held: (state == State::On && (tags.has(Failed) || role == Role::Reclose && tags.has(On)))
-            .then(|| !tags.has(Failed)),
+        held: (state == State::On
+            && matches!(role, Role::Reclose | Role::Accelerated)
+            && all.any(&[Failed, Succeeded]))
+        .then(|| !all.has(Failed)),
         phase: phase_in(text).or_else(|| phase_in(status)),
-        partly_unknown: exact.is_none() && (role == Role::Unknown || words.iter().any(|piece| is_unknown(piece))),
+        partly_unknown: exact.is_none()
+            && (role == Role::Unknown || unknown_status || words.iter().any(|piece| is_unknown(piece))),
         wording,
         bay,
     }
@@ -79,6 +85,9 @@ pub fn status_tags(status: &Scan) -> Tags {
         match text.chars().next_back().filter(|_| is_move || matches!(text, "1" | "0")) {
             Some('1' | '合') => last_move = Tags::of(&[Rise]),
             Some('0' | '分' | '开') => last_move = Tags::of(&[Fall]),
+            _ if matches!(text, "in" | "out" | "投" | "退") && status.pieces.len() == 1 => {
+                tags = Tags::of(&[Setting])
+            }
             _ if piece.tags == Tags::of(&[Open]) || piece.tags == Tags::of(&[Closed]) => last_move = piece.tags,
             _ => tags = tags | piece.tags,
         }
@@ -94,12 +103,31 @@ fn guessed_position(status: &Scan) -> Tags {
     Tags::of(chars.filter_map(position).next_back().as_slice())
 }
 
-fn wording(scan: &Scan, words: &[&Piece]) -> String {
+/// A reset in new words still tends to start as a denial, or to hold one of the old characters. Taken for the signal
+/// acting, it would make a second trip of every first.
+fn sounds_like_reset(status: &Scan) -> bool {
+    let is_reset = |word: &str| {
+        ["dis", "de", "un", "no", "res", "ret", "rec", "cl", "end"].iter().any(|start| word.starts_with(start))
+            && !word.starts_with("detect")
+            || word.contains(['复', '返', '消', '除', '恢', '归', '止', '无', '未', '否'])
+    };
+    status.pieces.iter().any(|piece| piece.shape == Shape::Word && is_reset(status.folded(piece)))
+}
+
+/// Where the words mean nothing to the lexicon, a number may be all that tells two signals apart: 遥信17, ZT-204.
+fn wording(scan: &Scan, words: &[&Piece], is_unknown: bool) -> String {
     let mut wording = String::new();
-    for piece in words.iter().filter(|piece| matches!(piece.shape, Shape::Term | Shape::Word | Shape::Number)) {
+    for piece in words {
         let text = scan.folded(piece);
         let is_ascii = |c: char| c.is_ascii();
-        if piece.is(Source) || piece.shape == Shape::Number && text.bytes().all(|b| b.is_ascii_digit()) {
+        let is_telling = match piece.shape {
+            Shape::Term => !piece.is(Source),
+            Shape::Word => true,
+            Shape::Number => is_unknown || !text.bytes().all(|b| b.is_ascii_digit()),
+            Shape::Unit | Shape::Value => is_unknown && !text.contains('.'),
+            Shape::Kv(_) => false,
+        };
+        if !is_telling {
             continue;
         }
         if wording.ends_with(is_ascii) && text.starts_with(is_ascii) {

@@ -8,6 +8,11 @@ use anyhow::Result;
 use super::tag::{Tag, Tags};
 use crate::text::fold_into;
 
+const NODES: [&str; 22] = [
+    "ptoc", "pioc", "pvoc", "pdef", "psde", "pdis", "psch", "pdif", "ptdf", "pldf", "pndf", "ptuv", "ptov", "ptuf",
+    "pfrq", "ptrc", "rrec", "rbrf", "psof", "pdsc", "sarc", "scbr",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Term,
@@ -159,6 +164,10 @@ impl Scanner {
             (0, _) => plain(Shape::Word, at + first.len_utf8()),
             (1..=2, true) => plain(Shape::Number, run(letters, u8::is_ascii_alphanumeric)),
             (3, true) => plain(Shape::Value, run(letters, u8::is_ascii_alphanumeric)),
+            // Vendors put a prefix on IEC 61850's node names: PHLPTOC1.
+            (5.., _) if NODES.contains(&&flat[letters - 4..letters]) => self
+                .term_at(flat, letters - 4)
+                .map_or(plain(Shape::Word, letters), |(tags, end)| (Shape::Term, tags, end)),
             _ => plain(Shape::Word, letters),
         }
     }
@@ -191,9 +200,17 @@ pub fn flatten(text: &str) -> (String, Vec<u32>) {
         let is_decimal_point = c == '.'
             && flat.ends_with(|c: char| c.is_ascii_digit())
             && text.as_bytes().get(origin + 1).is_some_and(u8::is_ascii_digit);
-        // Relays write overcurrent as I> and I>>.
-        let is_threshold = c == '>' && flat.ends_with(['1', 'n', 'e', 'o', 'f', 'd', '>']);
+        // Relays write overcurrent as I> and I>>, and undervoltage as U<.
+        let is_threshold = matches!(c, '<' | '>') && ends_in_quantity(&flat);
         let is_word = matches!(c, '\u{4e00}'..='\u{9fff}' | '#') || c.is_alphanumeric() || is_threshold;
+        // OvercurrentTrip is two words, and kV is one.
+        let around = || text.as_bytes().get(origin.checked_sub(1)?..origin + 2);
+        if c.is_ascii_lowercase()
+            && (c != 'v' || !flat.ends_with('k'))
+            && matches!(around(), Some([b'a'..=b'z', b'A'..=b'Z', b'a'..=b'z']))
+        {
+            flat.push(' ');
+        }
         if is_word || is_decimal_point {
             flat.push(c);
         } else if !flat.is_empty() && !flat.ends_with(' ') {
@@ -202,4 +219,11 @@ pub fn flatten(text: &str) -> (String, Vec<u32>) {
         origins.resize(flat.len(), origin as u32);
     });
     (flat, origins)
+}
+
+/// Folding has turned a lone I into 1.
+fn ends_in_quantity(flat: &str) -> bool {
+    let word = flat.trim_end_matches(['<', '>']).rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
+    let currents = ["1", "31", "310", "in", "ie", "io", "id", "idif", "idiff", "isef"];
+    word.is_some_and(|word| currents.contains(&word) || ["u", "3u", "uo", "u0", "v", "f", "z"].contains(&word))
 }

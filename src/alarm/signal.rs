@@ -46,6 +46,14 @@ impl Bay {
         self.kind == Equipment::Unknown && is_plant
     }
 
+    /// Where the lexicon cannot tell its kind, the end of its name is the only clue: a word, or two Chinese characters.
+    pub fn name_ending(&self) -> Option<String> {
+        let name = Some(&self.name).filter(|_| self.kind == Equipment::Unknown)?;
+        let word = name.rsplit(|c: char| !c.is_alphabetic() || c == '号').find(|word| word.chars().nth(1).is_some())?;
+        let from = word.char_indices().nth_back(1).filter(|_| !word.is_ascii()).map_or(0, |(at, _)| at);
+        Some(word[from..].to_lowercase())
+    }
+
     /// Whether the line names neither equipment nor a breaker, and so speaks for the station.
     pub fn is_empty(&self) -> bool {
         self.key.is_empty() && self.breaker.is_empty()

@@ -21,10 +21,13 @@ pub enum Tag {
     TapChanger,
 
     Breaker,
+    Recloser,
     Isolator,
     /// Low-voltage and building plant, whose switches and trips are not the grid's.
     Auxiliary,
     Setting,
+    /// Remote or local: a setting, except in 远方切负荷 or "intertrip from remote end".
+    Place,
     Dc,
     Position,
     OpenContact,
@@ -54,6 +57,8 @@ pub enum Tag {
     Differential,
     Accelerated,
     BusProtection,
+    /// The bus's protection, unless the line names a bay of its own: arc flash, the lockout relay 86B.
+    OrBay,
     BreakerFailure,
     Gas,
     Heavy,
@@ -67,8 +72,9 @@ pub enum Tag {
     /// A state of the plant that trips only where the line says so: 油温高, 压力释放.
     Condition,
     Reclose,
-    /// The line itself says that the reclose did not hold.
+    /// How a reclose or a transfer came out, where the line itself says.
     Failed,
+    Succeeded,
     AutoTransfer,
     TripFlag,
     Earth,
@@ -76,6 +82,7 @@ pub enum Tag {
     Pickup,
     Alarm,
     Block,
+    LockedOut,
     Fault,
     Limit,
 

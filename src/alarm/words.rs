@@ -9,7 +9,7 @@ const DOUBTS: Tags = Tags::of(&[Pickup, Alarm, Block, Fault, Limit, Setting, Gon
 
 /// All that a breaker's position line may say.
 pub const POSITION_WORDS: Tags =
-    Tags::of(&[Breaker, Position, OpenContact, ClosedContact, Open, Closed, Accident, Trip])
+    Tags::of(&[Breaker, Recloser, Position, OpenContact, ClosedContact, Open, Closed, Accident, Trip])
         .with(Tags::of(&[High, Middle, Low, Phase, Filler, Test, Command, Source, Rise, Fall, Act, On]))
         .with(Tags::EQUIPMENT);
 
@@ -36,6 +36,9 @@ impl Words<'_> {
         if tags.has(Isolator) {
             let only_position = tags.is_within(POSITION_WORDS | Tags::of(&[Isolator, Earth]));
             return Some((Role::Isolator, self.position().filter(|_| only_position)?));
+        }
+        if self.is_locked_out() {
+            return Some((Role::Breaker, State::Open));
         }
         let is_plain = said.any(&[Open, Closed, OpenContact, ClosedContact]);
         // A relay may report its breaker's position: 保护装置_断路器位置.
@@ -64,6 +67,13 @@ impl Words<'_> {
         Some((Role::Breaker, self.position()?))
     }
 
+    /// A recloser that has given up, and stays open. A breaker's lockout alarm says only that it cannot move.
+    fn is_locked_out(&self) -> bool {
+        let Self { tags, said, .. } = *self;
+        let is_said = said.has(LockedOut) || tags.has(LockedOut) && tags.has(Recloser) && self.state() == State::On;
+        is_said && tags.has(Breaker) && tags.is_within(POSITION_WORDS | Tags::of(&[Block, LockedOut]))
+    }
+
     fn trip_follows(&self, at: usize) -> bool {
         self.words.get(at + 1).is_some_and(|piece| piece.is(Trip))
     }
@@ -82,6 +92,7 @@ impl Words<'_> {
             () if said.any(&[Open, OpenContact, Trip]) => Some(State::Open),
             () if said.has(ClosedContact) => Some(State::Closed),
             () if tags.any(&[Open, Trip]) => Some(if is_on { State::Open } else { State::NotOpen }),
+            () if tags.has(Closed) && said.has(Fall) => Some(State::Open),
             () if tags.has(Closed) => is_on.then_some(State::Closed),
             () if said.any(&[Fall, Off]) => Some(State::Open),
             () => said.any(&[Rise, Act, On]).then_some(State::Closed),
@@ -90,13 +101,18 @@ impl Words<'_> {
 
     /// Whether a word such as 启动, 闭锁 or 异常 has the last say, as it does not in 冷却器故障跳闸.
     fn is_doubted(&self) -> bool {
-        let Some(at) = self.words.iter().rposition(|piece| piece.tags.meets(DOUBTS)) else {
+        let is_from_afar = self.tags.any(&[OtherProtection, Scheme]);
+        let doubts = |piece: &&Piece| piece.tags.meets(DOUBTS) && !(piece.is(Place) && is_from_afar);
+        let Some(at) = self.words.iter().rposition(doubts) else {
             return self.said.any(&[Setting, Block, Limit]);
         };
         let tags_of = |words: &[&Piece]| words.iter().map(|piece| piece.tags).collect::<Tags>();
         let (before, doubt, after) = (tags_of(&self.words[..at]), self.words[at], tags_of(&self.words[at + 1..]));
         let acts_after = after.has(Trip) || after.has(Act) && after.meets(Tags::ELEMENT | Tags::of(&[Protection]));
-        let reports_trip = doubt.is(Alarm) && before.any(&[Trip, Act]) && !before.meets(DOUBTS);
+        // "Differential lockout" is the relay that holds the trip.
+        let holds_trip = doubt.is(LockedOut) && at > 0 && self.words[at - 1].tags.meets(Tags::ELEMENT);
+        let reports_trip =
+            (holds_trip || doubt.is(Alarm) && before.any(&[Trip, Act, Accident])) && !before.meets(DOUBTS);
         // "Phase fault overcurrent", 电压闭锁过流.
         let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.has(Scheme)
             || doubt.is(Block) && after.has(Overcurrent) && !before.meets(DOUBTS);
@@ -107,6 +123,9 @@ impl Words<'_> {
     pub fn role(&self) -> Role {
         let tags = self.tags;
         let is_minor = tags.any(&[Auxiliary, Isolator, Dc, ControlCircuit, Recorder]) || self.bay.kv == Some(0);
+        if let Some(role) = self.failed_role() {
+            return role;
+        }
         if !is_minor
             && !self.is_doubted()
             && let Some(role) = self.acting_role()
@@ -115,8 +134,15 @@ impl Words<'_> {
         }
         let wrong = tags.any(&[Fault, Alarm, Block, Gone, Trip]) || self.said.has(Fault);
         let first_of = [
-            (tags.has(Dc) && tags.any(&[Gone, Undervoltage]) || tags.has(Dc) && tags.has(Power) && wrong, Role::DcLoss),
-            (tags.has(Power) && tags.has(Gone) && tags.any(&[Breaker, Protection]), Role::DcLoss),
+            (
+                tags.has(Dc) && tags.any(&[Gone, Undervoltage, VoltageLoss])
+                    || tags.has(Dc) && tags.has(Power) && wrong,
+                Role::DcLoss,
+            ),
+            (
+                tags.has(Power) && tags.has(Gone) && (tags.any(&[Breaker, Protection]) || !self.bay.breaker.is_empty()),
+                Role::DcLoss,
+            ),
             (tags.has(ControlCircuit), Role::ControlCircuit),
             (tags.has(Recorder) && !wrong, Role::Recorder),
             (tags.has(Reclose) && tags.has(Block), Role::RecloseBlocked),
@@ -133,7 +159,8 @@ impl Words<'_> {
             (tags.has(Pickup) && !tags.any(&[Auxiliary, Condition]), Role::Pickup),
             (
                 (tags | self.said).has(Command)
-                    && !tags.any(&[Fault, Block])
+                    && !is_minor
+                    && !tags.any(&[Fault, Block, Position, TapChanger])
                     && (tags.has(Order) || !tags.has(Setting)),
                 Role::Command,
             ),
@@ -143,6 +170,16 @@ impl Words<'_> {
             (self.said.any(&[Setting, Block]) || tags.has(Closed), Role::Notice),
         ];
         first_of.into_iter().find(|(holds, _)| *holds).map_or(Role::Unknown, |(_, role)| role)
+    }
+
+    /// 重合不成功 and 备自投失败 say that the device acted, and not that it is out of order.
+    fn failed_role(&self) -> Option<Role> {
+        let plain = POSITION_WORDS | Tags::ELEMENT | Tags::of(&[Reclose, AutoTransfer, Protection, Fault, Failed]);
+        match () {
+            () if !(self.tags | self.said).has(Failed) || !self.tags.is_within(plain) => None,
+            () if self.tags.has(Reclose) => Some(Role::Accelerated),
+            () => self.tags.has(AutoTransfer).then_some(Role::AutoTransfer),
+        }
     }
 
     /// The role of a protection or an automatic device that has acted.
@@ -164,15 +201,23 @@ impl Words<'_> {
             && !has(LightGas)
             && !has(Pressure)
             && (has(Heavy) || protects || has(Act) || !self.said.has(Alarm));
+        let on_branch = !matches!(self.bay.kind, Equipment::Bus | Equipment::Tie | Equipment::Transformer);
+        // 主变开关重瓦斯: the only switch with a gas relay is the tap changer.
+        let in_tap_changer = has(TapChanger)
+            || gas && self.bay.kind == Equipment::Transformer && has(Breaker) && self.bay.breaker.is_empty();
         let first_of = [
             ((has(TripFlag) || has(Accident) && !has(Protection)) && !tags.meets(Tags::ELEMENT), Role::TripFlag),
             (has(AutoTransfer), Role::AutoTransfer),
             (has(Accelerated), Role::Accelerated),
             (has(Reclose), Role::Reclose),
             (has(BreakerFailure) && !has(TapChanger), Role::BreakerFailure),
-            (has(TapChanger) && (gas || protects && !tags.any(&[Condition, LightGas, Power])), Role::TapChangerGas),
+            (
+                in_tap_changer && (gas || protects && !tags.any(&[Condition, LightGas, Power, Mechanism])),
+                Role::TapChangerGas,
+            ),
             (gas, Role::Gas),
             (has(Scheme), Role::Scheme),
+            (has(OrBay) && on_branch && !has(Bus) && !has(Differential), Role::Protection),
             (has(BusProtection) || on_bus && has(Differential), Role::BusProtection),
             (has(OtherProtection) || has(Condition) && says_trip, Role::OtherProtection),
             (has(Unbalance) && guards_bank, Role::Unbalance),

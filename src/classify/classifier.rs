@@ -8,7 +8,7 @@ use once_cell::sync::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::network::Network;
-use super::tokens::{placed_tokens, tokens};
+use super::tokens::{placed_tokens, tokens, whole_wording};
 use super::{DecidedBy, Memory, Verdict};
 use crate::alarm::Role;
 use crate::assets::Assets;
@@ -21,6 +21,8 @@ pub static SHIPPED: &[u8] = include_bytes!("../../models/events.onnx");
 const LEAST_CONFIDENCE: f32 = 0.5;
 /// Below this an operator should look. It is also what the network needs to name a fault on unknown signals alone.
 const SURE: f32 = 0.9;
+/// What it needs to call an opening routine after a signal that the lexicon does not know.
+const CERTAIN: f32 = 0.99;
 /// A rule rests on its signals being read rightly, so it is never certain.
 const RULE_CONFIDENCE: f32 = 0.9;
 const MOST_CACHED_ANSWERS: usize = 20_000;
@@ -95,18 +97,23 @@ impl Classifier {
         let (is_proved, shows_trip) = (event.proves_trip(), event.shows_trip());
 
         let remembered = memory.recall(event);
-        let silences = |kind: &EventType| {
-            is_proved && !kind.is_fault() && rule_type.as_ref() != Some(kind) && *kind != EventType::Unknown
-        };
+        let silences = |kind: &EventType| is_proved && kind.is_routine() && rule_type.as_ref() != Some(kind);
         // The rules know nothing of a site's own types, and may misread a line that the lexicon half knows.
         let is_beyond_rules = matches!(model_type, EventType::Site(_)) || event.is_partly_understood();
         let outranks_rule = best >= SURE
             && model_type.is_fault()
             && is_beyond_rules
             && rule_type.as_ref().is_some_and(EventType::is_fault);
-        let needed = if is_proved || !model_type.is_fault() { LEAST_CONFIDENCE } else { SURE };
-        let is_credible = best >= needed
-            && (model_type.is_fault() || !shows_trip || !is_proved && best >= SURE && event.breakers.len() == 1);
+        // The unknown signal nearest to the opening is the likeliest to have caused it.
+        let cause = event.unknown_wordings().first().and_then(|wording| whole_wording(wording, segmenter));
+        let is_learnt = cause.is_some_and(|token| network.knows(&token));
+        let is_credible = if model_type.is_fault() {
+            best >= if is_proved || is_learnt { LEAST_CONFIDENCE } else { SURE }
+        } else if shows_trip {
+            best >= CERTAIN && !is_proved && event.breakers.len() == 1
+        } else {
+            best >= LEAST_CONFIDENCE
+        };
         let (kind, confidence, decided_by) = match (remembered, &rule_type) {
             (Some(kind), _) if !silences(kind) => (kind.clone(), 1.0, DecidedBy::Memory),
             _ if event.is_flimsy() => (EventType::Unknown, 1.0 - best, DecidedBy::Rule),

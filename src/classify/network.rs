@@ -64,6 +64,10 @@ impl Network {
         &self.description.words
     }
 
+    pub fn knows(&self, token: &str) -> bool {
+        self.rows.contains_key(token)
+    }
+
     /// How likely each of [`Self::types`] is, given one bag of tokens per line. Unknown tokens are skipped.
     pub fn probabilities(&self, lines: &[Vec<String>]) -> Result<Vec<f32>> {
         let mut vectors = Matrix::zeros(lines.len().max(1), self.embedding.columns);

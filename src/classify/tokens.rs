@@ -30,7 +30,10 @@ pub fn placed_tokens(event: &Event, segmenter: &Segmenter) -> Vec<(usize, Vec<St
             format!("={kind:?}{}", if is_own { "" } else { " nearby" })
         });
         bag.push(format!("={}", moment(line.time.millis - event.time.millis)));
-        if signal.is_trigger()
+        if signal.role == Role::Unknown {
+            bag.extend(whole_wording(&signal.wording, segmenter));
+        }
+        if (signal.is_trigger() || signal.role == Role::Unknown)
             && event.alarms[..at].iter().any(|first| first.point == line.point && first.time != line.time)
         {
             bag.push("=again".into());
@@ -52,9 +55,8 @@ pub fn line_tokens(signal: &Signal, segmenter: &Segmenter) -> Vec<String> {
             bag.push(word[..4].to_owned());
         }
     }
-    if signal.bay.is_unknown_plant() {
-        // The end of its name is the only clue to what it is.
-        bag.extend(signal.bay.key.chars().rev().filter(|c| is_han(*c)).take(2).map(String::from));
+    if let Some(ending) = signal.bay.name_ending() {
+        bag.extend(segmenter.words(&ending).into_iter().map(|word| format!("#{word}")));
     }
     bag.push(format!("={:?}", signal.state));
     let marks = [(signal.under_test, "=test"), (signal.commanded, "=commanded"), (signal.phase.is_some(), "=phase")];
@@ -67,11 +69,20 @@ pub fn line_tokens(signal: &Signal, segmenter: &Segmenter) -> Vec<String> {
     bag
 }
 
+/// Only labelled events give a model this token, so having it shows that the model has learnt what the wording means.
+pub fn whole_wording(wording: &str, segmenter: &Segmenter) -> Option<String> {
+    Some(segmenter.words(wording).concat()).filter(|words| !words.is_empty()).map(|words| format!("~{words}"))
+}
+
 fn moment(after_opening_ms: i64) -> &'static str {
     match after_opening_ms {
         ..-2000 => "earlier",
-        -2000..0 => "leading",
-        0..400 => "at once",
+        // These two are all that a log in whole seconds gives.
+        -1000 => "last second",
+        0 => "same time",
+        -2000..-300 => "leading",
+        -300..0 => "just before",
+        1..400 => "at once",
         400..4000 => "dead time",
         _ => "later",
     }

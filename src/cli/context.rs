@@ -82,7 +82,8 @@ impl Context {
         let is_private = |error: &anyhow::Error| {
             error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
         };
-        let active = match models.teach(&mut lexicon).and_then(|()| models.active()) {
+        let refuse = |error| warn(format!("{error:#}; the last good model stands in"));
+        let active = match models.teach(&mut lexicon).and_then(|()| models.active(refuse)) {
             // Where the package is installed, everyone's data folder is the service's.
             Err(error) if is_private(&error) => {
                 warn(self.phrases()?.fill("cli.private-model", &[("folder", &self.data_dir.display())]));

@@ -1,5 +1,6 @@
 //! `gridtail eval`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use super::{Context, input};
 use crate::alarm::Lexicon;
 use crate::classify::Classifier;
 use crate::engine::api::{Learn, Learned};
+use crate::event::{EventType, TypeNames};
 use crate::learn::{Evaluation, Sample, Simulated};
 use crate::sim::{Dialect, Mix, Settings};
 use crate::store::Models;
@@ -47,9 +49,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     let phrases = context.phrases()?;
     let (evaluation, on, headline) = if let Some(path) = &args.labels {
-        let samples = Sample::read_all(&path.display().to_string(), &input::read(path)?)?;
-        ensure!(!samples.is_empty(), "{} has no labels", path.display());
         let (lexicon, classifier) = load(&args, context)?;
+        let types: BTreeSet<_> = EventType::BUILT_IN.iter().chain(classifier.network()?.types()).cloned().collect();
+        let types = TypeNames::load(&context.assets, &Vec::from_iter(types))?;
+        let samples = Sample::read_all(&path.display().to_string(), &input::read(path)?, &types)?;
+        ensure!(!samples.is_empty(), "{} has no labels", path.display());
         let evaluation = Evaluation::new(&samples, &lexicon, &classifier)?;
         let headline = evaluation.headline(&path.display().to_string(), phrases);
         (evaluation, json!("file"), headline)

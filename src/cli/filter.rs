@@ -7,7 +7,7 @@ use super::{Context, output};
 use crate::alarm::{Zone, station_key};
 use crate::engine::Client;
 use crate::engine::api::{Query, Reply, Request};
-use crate::event::EventType;
+use crate::event::{EventType, TypeNames};
 use crate::text::Period;
 
 // When and where.
@@ -62,13 +62,7 @@ fn instant(text: &str, zone: Zone, is_end: bool) -> Result<i64> {
 pub fn event_type(name: &str, client: &Client, context: &Context) -> Result<EventType> {
     let reply = client.call(Request::Types)?;
     let Reply::Types(types) = &reply else { return Err(reply.unexpected()) };
-    if let Some(kind) = types.iter().find(|kind| kind.id().eq_ignore_ascii_case(name)) {
-        return Ok(kind.clone());
-    }
-    let phrases = context.phrases()?;
-    let ids = || types.iter().map(EventType::id).collect::<Vec<_>>().join(", ");
-    let named = types.iter().find(|kind| kind.name(phrases) == name).cloned();
-    named.with_context(|| format!("there is no event type {name}; the types are {}", ids()))
+    TypeNames::load(&context.assets, types)?.find(name).cloned()
 }
 
 impl Extent {

@@ -3,18 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::Topology;
+use super::episode::MOST_COMPARED;
 use crate::alarm::{Alarm, Bay, Equipment, Role};
 use crate::text::fold_name;
 
+#[derive(Default)]
 pub struct Bays {
     pub all: Vec<Bay>,
     /// Each line's place in `all`; none for a line about the whole station.
     pub of_line: Vec<Option<usize>>,
+    by_key: FxHashMap<String, Vec<usize>>,
+    by_kind: FxHashMap<Equipment, Vec<usize>>,
 }
 
 impl Bays {
     pub fn resolve(lines: &[Alarm], grid: &dyn Topology) -> Self {
-        let mut bays = Self { all: Vec::new(), of_line: vec![None; lines.len()] };
+        let mut bays = Self { of_line: vec![None; lines.len()], ..Self::default() };
         let mut by_breaker: FxHashMap<&str, usize> = FxHashMap::default();
         let mut order: Vec<usize> = (0..lines.len()).filter(|&at| !lines[at].signal().bay.is_empty()).collect();
         // The fullest names found the bays, and a breaker's own line is the best word on whose it is.
@@ -38,7 +42,7 @@ impl Bays {
                     modelled.map_or_else(|| bay.clone(), |modelled| Bay { breaker: bay.breaker.clone(), ..modelled });
                 bays.named(&bay, None).unwrap_or_else(|| {
                     bays.all.push(bay);
-                    bays.all.len() - 1
+                    bays.index(bays.all.len() - 1)
                 })
             });
             bays.learn(place, bay);
@@ -51,6 +55,12 @@ impl Bays {
         }
         bays.place_by_mention(lines);
         bays
+    }
+
+    fn index(&mut self, place: usize) -> usize {
+        self.by_key.entry(self.all[place].key.clone()).or_default().push(place);
+        self.by_kind.entry(self.all[place].kind).or_default().push(place);
+        place
     }
 
     /// The one bay that this name can mean.
@@ -67,7 +77,8 @@ impl Bays {
             let same_level = bay.kind == Equipment::Transformer || levels_agree(known.kv, bay.kv);
             same_name && same_level && !is_distinct
         };
-        let mut found = (0..self.all.len()).filter(|&at| fits(&self.all[at]));
+        let alike = if is_vague(bay) { self.by_kind.get(&bay.kind) } else { self.by_key.get(&bay.key) };
+        let mut found = alike.into_iter().flatten().copied().take(MOST_COMPARED).filter(|&at| fits(&self.all[at]));
         let exact = found.clone().find(|&at| self.all[at].key == bay.key);
         let same_kind = numbered.filter(|&at| self.all[at].kind == bay.kind && bay.kind != Equipment::Line);
         exact.or_else(|| found.next().filter(|_| found.next().is_none())).or(same_kind)
@@ -75,22 +86,24 @@ impl Bays {
 
     fn learn(&mut self, place: usize, bay: &Bay) {
         let known = &mut self.all[place];
+        known.kv = known.kv.max(bay.kv);
+        if known.breaker.is_empty() {
+            known.breaker.clone_from(&bay.breaker);
+        }
         if known.kind == Equipment::Unknown && bay.kind != Equipment::Unknown {
             known.kind = bay.kind;
             if !bay.name.is_empty() {
                 (known.name, known.key) = (bay.name.clone(), bay.key.clone());
             }
-        }
-        known.kv = known.kv.max(bay.kv);
-        if known.breaker.is_empty() {
-            known.breaker.clone_from(&bay.breaker);
+            self.index(place);
         }
     }
 
     /// `Mill Lane overcurrent` has no mark of a name, but `Mill Lane CB` has shown that it is one.
     fn place_by_mention(&mut self, lines: &[Alarm]) {
         let is_named = |bay: &Bay| matches!(bay.kind, Equipment::Line | Equipment::Unknown) && bay.key.len() > 3;
-        let named: Vec<(usize, &Bay)> = self.all.iter().enumerate().filter(|(_, bay)| is_named(bay)).collect();
+        let named: Vec<(usize, &Bay)> =
+            self.all.iter().enumerate().filter(|(_, bay)| is_named(bay)).take(MOST_COMPARED).collect();
         for (line, place) in lines.iter().zip(&mut self.of_line) {
             if place.is_none() && line.signal().partly_unknown {
                 let text = fold_name(&line.point.text);

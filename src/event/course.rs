@@ -2,11 +2,8 @@
 //!
 //! Lines get lost, come twice with different stamps, and fall in any order within a whole second, so no one line settles it.
 
-use super::episode::SETTLED_MS;
+use super::episode::{DEAD_TIME_MS, MOST_COMPARED, SETTLED_MS};
 use crate::alarm::{Alarm, Role, State};
-
-/// No recloser is quicker.
-const DEAD_TIME_MS: i64 = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Course {
@@ -18,7 +15,9 @@ pub enum Course {
 }
 
 pub fn course(lines: &[Alarm]) -> Course {
-    match lines.iter().filter_map(|line| line.signal().held).min() {
+    let lines = &lines[..lines.len().min(MOST_COMPARED)];
+    let held = lines.iter().filter_map(|line| line.signal().held).min();
+    match held {
         Some(false) => return Course::TrippedAgain,
         Some(true) if !lines.iter().any(|line| line.signal().role == Role::Breaker) => return Course::Reclosed,
         _ => {}
@@ -40,7 +39,8 @@ pub fn course(lines: &[Alarm]) -> Course {
     let closings = times(&|line| {
         let (signal, at) = (line.signal(), line.time.millis);
         // A close that is commanded, or long after, is a person's. One before the trip is the trial that caused it.
-        let is_automatic = recloses.iter().any(|reclose| (at - reclose).abs() <= SETTLED_MS)
+        let is_ordered = |&reclose: &i64| (at - reclose).abs() <= SETTLED_MS || reclose < at.min(opened + DEAD_TIME_MS);
+        let is_automatic = recloses.iter().any(is_ordered)
             || at - opened <= SETTLED_MS && (at > opened || at == opened && accelerated.is_empty() && !is_close_first);
         signal.is_closing() && !signal.commanded && is_automatic && trips.first().is_none_or(|&trip| at >= trip)
     });
@@ -95,8 +95,12 @@ pub fn course(lines: &[Alarm]) -> Course {
         let is_copy = !is_first && lines.iter().any(closes_after);
         return if is_copy { Course::Reclosed } else { Course::TrippedAgain };
     }
-    let left_open_position =
-        after().any(|at| lines[at].signal().role == Role::Breaker && lines[at].signal().state == State::NotOpen);
+    // A "breaker tripped" flag resets by itself, so every point that said it was open must take that back.
+    let is_taken_back = |opening: &Alarm| {
+        after().any(|at| lines[at].signal().state == State::NotOpen && lines[at].point.text == opening.point.text)
+    };
+    let left_open_position = after().any(|at| lines[at].signal().state == State::NotOpen)
+        && lines.iter().filter(|line| line.signal().is_opening()).all(is_taken_back);
     let recharged = after().any(|at| lines[at].signal().acts(Role::Mechanism));
     // Within one whole second, open, close and open again may be a failed reclose or a repeat.
     let last_position =
@@ -105,7 +109,7 @@ pub fn course(lines: &[Alarm]) -> Course {
         let before_close = lines[..at].iter().rposition(|line| line.signal().is_closing()).unwrap_or(0);
         lines[at].signal().is_opening() && lines[..before_close].iter().any(|first| first.point == lines[at].point)
     });
-    match (closings.is_empty() && !left_open_position, tripped_again) {
+    match (closings.is_empty() && !left_open_position && held.is_none(), tripped_again) {
         (false, false) if !ends_open => Course::Reclosed,
         (true, false) if !recharged => Course::StayedOpen,
         (true, true) => Course::TrippedAgain,

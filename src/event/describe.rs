@@ -1,5 +1,6 @@
 //! What a set of lines is about: its time, equipment and breakers.
 
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bays::Bays;
@@ -19,6 +20,8 @@ fn rank(signal: &Signal, bay: &Bay) -> u8 {
     match signal.role {
         Role::Gas | Role::TapChangerGas | Role::BusProtection | Role::Scheme if signal.is_trip() => 0,
         Role::Undervoltage if signal.is_trip() => 8,
+        // A capacitor's relay may name no element when it drops out with its bus.
+        Role::Protection if signal.is_trip() && bay.kind == Equipment::Capacitor => 8,
         _ if signal.is_trip() => 2 - u8::from(bay.kind == Equipment::Transformer),
         Role::AutoTransfer if signal.is_trigger() => 3,
         Role::Earth if signal.is_trigger() => 4 - u8::from(bay.kind == Equipment::Line),
@@ -35,10 +38,10 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
     let trigger = lines.iter().find(|line| line.signal().is_trigger()).or(lines.first())?;
     let opening = lines.iter().find(|line| line.signal().is_opening());
 
-    let mut breakers = Vec::new();
+    let (mut breakers, mut seen) = (Vec::new(), FxHashSet::default());
     for (signal, bay) in placed().filter(|(signal, _)| signal.is_opening()) {
         let name = breaker_name(&signal.bay, &bays.all[bay]);
-        if !breakers.contains(&name) {
+        if seen.insert(name.clone()) {
             breakers.push(name);
         }
     }
@@ -50,7 +53,8 @@ pub fn describe(lines: Vec<Alarm>, grid: &dyn Topology) -> Option<Event> {
     let mut bay = main.map(|at| bays.all[at].clone()).unwrap_or_default();
     if bay.kind == Equipment::Unknown {
         // Most breakers are feeders'.
-        let is_feeder = !bay.is_unknown_plant() && lines.iter().any(|line| line.signal().acts(Role::Overcurrent));
+        let is_feeders = |line: &Alarm| line.signal().acts(Role::Overcurrent) || line.signal().acts(Role::Protection);
+        let is_feeder = !bay.is_unknown_plant() && lines.iter().any(is_feeders);
         bay.kind = implied_kind(&lines).unwrap_or(if is_feeder { Equipment::Line } else { Equipment::Unknown });
     }
 
@@ -123,11 +127,17 @@ fn stuck_bays(bays: &Bays, signals: Vec<(&Signal, usize)>) -> Vec<usize> {
     if !is_cleared || !any(&|signal, _| signal.is_opening()) {
         return Vec::new();
     }
+    let (mut acted, mut moved) = (vec![false; bays.all.len()], vec![false; bays.all.len()]);
+    for &(signal, bay) in &signals {
+        acted[bay] |= signal.is_trip();
+        moved[bay] |= signal.is_opening() || signal.acts(Role::Undervoltage);
+    }
     let is_stuck = |&at: &usize| {
-        let acted = any(&|signal, bay| bay == at && signal.is_trip() && signal.role != Role::Undervoltage);
-        let moved = any(&|signal, bay| bay == at && (signal.is_opening() || signal.acts(Role::Undervoltage)));
         let is_named_apart = bays.all[at].breaker.is_empty() && is_above(at);
-        acted && !moved && !matches!(bays.all[at].kind, Equipment::Bus | Equipment::Transformer) && !is_named_apart
+        acted[at]
+            && !moved[at]
+            && !matches!(bays.all[at].kind, Equipment::Bus | Equipment::Transformer)
+            && !is_named_apart
     };
     (0..bays.all.len()).filter(is_stuck).collect()
 }

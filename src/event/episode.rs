@@ -5,8 +5,12 @@ use crate::alarm::{Alarm, Bay, Equipment, Role, Signal};
 
 /// A breaker that has stayed closed this long has reclosed for good; one that has stayed open will not reclose.
 pub const SETTLED_MS: i64 = 6000;
+/// No recloser is quicker.
+pub const DEAD_TIME_MS: i64 = 400;
 /// How far apart the stamps of things that happened together can be.
 pub const TOGETHER_MS: i64 = 1000;
+/// How many of a bay's lines, or of a station's like bays, are compared. It keeps a flood's cost linear.
+pub const MOST_COMPARED: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Episode {
@@ -36,12 +40,20 @@ impl Episode {
         self.roles.iter().any(|role| role.trips())
     }
 
+    /// A slow recloser says that it has begun as the breaker opens, and may take longer than [`SETTLED_MS`].
+    fn awaits_reclose(&self) -> bool {
+        let has_only_begun = self.opened.is_some_and(|opened| self.last - opened < DEAD_TIME_MS);
+        self.has(Role::Reclose) && !self.closed_again && has_only_begun
+    }
+
     pub fn absorb(&mut self, other: Self) {
         if self.bay.is_empty() && other.bay.kind == Equipment::Transformer {
             self.bay = other.bay;
         }
         self.lines.extend(other.lines);
-        self.roles.extend(other.roles);
+        // The capacitors that drop out after a trip do not make it a drop-out.
+        let trips = self.trips();
+        self.roles.extend(other.roles.into_iter().filter(|role| *role != Role::Undervoltage || !trips));
         (self.first, self.last) = (self.first.min(other.first), self.last.max(other.last));
         self.opened = self.opened.into_iter().chain(other.opened).min();
         self.closed_again |= other.closed_again;
@@ -107,6 +119,9 @@ fn starts(lines: &[Alarm], places: &[usize], bay: &Bay, window: i64) -> Vec<(usi
         let (signal, at) = (line(index).signal(), line(index).time.millis);
         if !signal.is_trigger() {
             if let Some((_, episode)) = found.last_mut().filter(|_| signal.is_closing()) {
+                if episode.awaits_reclose() && !signal.commanded && at - episode.last <= window {
+                    episode.last = at;
+                }
                 episode.closed_again |= episode.opened.is_some() && at - episode.last <= SETTLED_MS;
                 closed.get_or_insert(index);
             }
@@ -121,7 +136,8 @@ fn starts(lines: &[Alarm], places: &[usize], bay: &Bay, window: i64) -> Vec<(usi
                     close.signal().commanded || close.time.millis - episode.last > SETTLED_MS
                 });
                 // A phase's own line, or the SOE, may tell of the first opening seconds late.
-                let is_new = || (*from..index).any(|earlier| line(earlier).point == line(index).point);
+                let is_new =
+                    || (*from..index).rev().take(MOST_COMPARED).any(|earlier| line(earlier).point == line(index).point);
                 let is_late_copy = signal.is_opening() && since(previous) <= window && !is_new();
                 let reclosed = Some(previous).filter(|&last| line(last).signal().role == Role::Reclose);
                 let has_settled = closed.or(reclosed).is_some_and(|close| since(close) > SETTLED_MS);

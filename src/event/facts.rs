@@ -1,16 +1,15 @@
 //! What an event's lines show, in the terms that the rules are written in.
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Event;
 use super::course::{Course, course};
+use super::episode::DEAD_TIME_MS;
 use crate::alarm::{Alarm, Equipment, Level, Role, Side, Signal, State};
 
 /// How long before an opening its protection can act.
-const LEAD_MS: i64 = 2000;
-/// How long a breaker takes to open.
-const OPENING_MS: i64 = 300;
+pub(super) const LEAD_MS: i64 = 2000;
 
 /// A role that acted, or something that several lines show together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -28,6 +27,8 @@ pub enum Fact {
     AnyProtection,
     /// Any sign of a trip.
     TripSign,
+    /// A sign of a trip in words that the lexicon knows.
+    Accident,
     /// A signal with unknown words acted just before the opening.
     UnknownWording,
     AllTagged,
@@ -41,11 +42,11 @@ pub enum Fact {
 }
 
 impl Event {
-    fn signals(&self) -> impl Iterator<Item = &Signal> {
+    pub(super) fn signals(&self) -> impl Iterator<Item = &Signal> {
         self.alarms.iter().map(Alarm::signal)
     }
 
-    fn acted_before_opening(&self, test: impl Fn(&Signal) -> bool) -> bool {
+    pub(super) fn acted_before_opening(&self, test: impl Fn(&Signal) -> bool) -> bool {
         // One opening can come twice, with its protection stamped between the two.
         let openings = self.alarms.iter().filter(|line| line.signal().is_opening()).map(|line| line.time.millis);
         let Some(last) = openings.take_while(|at| at - self.time.millis < LEAD_MS / 2).last() else { return false };
@@ -65,53 +66,10 @@ impl Event {
     /// Whether anything suggests a trip, an unknown signal just before the opening included.
     pub fn shows_trip(&self) -> bool {
         self.proves_trip()
-            || self.chatter == 0
-                && !self.shows(Fact::Commanded)
-                && (self.acted_before_opening(|signal| signal.role == Role::Unknown) || self.may_be_misread())
+            || self.chatter == 0 && !self.shows(Fact::Commanded) && (self.is_led_by_unknown() || self.may_be_misread())
     }
 
-    pub fn unknown_wordings(&self) -> Vec<&str> {
-        let unknown = self.signals().filter(|signal| signal.role == Role::Unknown);
-        let mut wordings: Vec<&str> = unknown.map(|signal| signal.wording.as_str()).collect();
-        wordings.sort_unstable();
-        wordings.dedup();
-        wordings
-    }
-
-    /// The same for events with the same evidence, whatever their station, names and accompanying signals.
-    pub fn pattern(&self) -> u64 {
-        let is_evidence = |signal: &&Signal| {
-            let is_own_unknown = signal.role == Role::Unknown && !signal.bay.is_empty();
-            signal.state != State::Off && (signal.is_trigger() || signal.role == Role::RecloseBlocked || is_own_unknown)
-        };
-        let mut evidence: Vec<String> = self
-            .signals()
-            .filter(is_evidence)
-            .map(|signal| {
-                let wording = if signal.partly_unknown && signal.role != Role::Breaker { &*signal.wording } else { "" };
-                let side = signal.bay.side.filter(|_| signal.is_trip());
-                let plant = signal.bay.key.chars().next_back().filter(|_| signal.bay.is_unknown_plant());
-                format!("{:?} {side:?} {plant:?} {wording}", signal.role)
-            })
-            .collect();
-        let unplaced = |signal: &Signal| signal.role == Role::Unknown && signal.bay.is_empty();
-        let leading =
-            self.alarms.iter().filter(|line| line.time <= self.time && self.time.millis - line.time.millis <= LEAD_MS);
-        evidence.extend(
-            leading
-                .map(Alarm::signal)
-                .filter(|signal| unplaced(signal) && !self.proves_trip())
-                .map(|signal| signal.wording.clone()),
-        );
-        evidence.sort_unstable();
-        evidence.dedup();
-        let facts = [Fact::SeveralOpened, Fact::StandbyClosed, Fact::Stuck, Fact::AllTagged, Fact::Commanded]
-            .map(|fact| self.shows(fact));
-        let whole = (self.kind, self.course(), facts, self.proves_trip(), self.chatter > 0);
-        xxh3_64(format!("{whole:?} {evidence:?}").as_bytes())
-    }
-
-    fn course(&self) -> Course {
+    pub(super) fn course(&self) -> Course {
         if self.chatter > 0 { Course::Unclear } else { course(&self.alarms) }
     }
 
@@ -121,35 +79,35 @@ impl Event {
             Fact::Acted(role) => self.signals().any(|signal| signal.acts(role)),
             Fact::Opened => !self.breakers.is_empty(),
             Fact::SeveralOpened => self.breakers.len() > 1,
-            Fact::StandbyClosed => self.signals().filter(|signal| signal.is_closing()).any(|closing| {
-                !openings()
-                    .any(|opening| (&opening.bay.key, &opening.bay.breaker) == (&closing.bay.key, &closing.bay.breaker))
-            }),
+            Fact::StandbyClosed => {
+                let opened: FxHashSet<_> = openings().map(breaker).collect();
+                self.signals().any(|signal| signal.is_closing() && !opened.contains(&breaker(signal)))
+            }
             Fact::StayedOpen => self.course() == Course::StayedOpen,
             Fact::Reclosed => self.course() == Course::Reclosed,
             Fact::TrippedAgain => self.course() == Course::TrippedAgain,
             Fact::Stuck => !self.stuck.is_empty(),
-            Fact::AnyProtection => self.signals().any(|signal| {
-                let dropped_out = signal.role == Role::Protection
-                    && signal.bay.kind == Equipment::Capacitor
-                    && self.shows(Fact::Acted(Role::Undervoltage));
-                signal.is_trip() && signal.role != Role::Undervoltage && !dropped_out
-            }),
+            Fact::AnyProtection => {
+                let has_dropout = self.shows(Fact::Acted(Role::Undervoltage));
+                self.signals().filter(|signal| signal.is_trip()).any(|signal| match signal.role {
+                    Role::Undervoltage => false,
+                    Role::Protection => !has_dropout || signal.bay.kind != Equipment::Capacitor,
+                    _ => true,
+                })
+            }
             Fact::TripSign => self.shows_trip(),
+            Fact::Accident => self.proves_trip(),
             Fact::UnknownWording => {
                 self.may_be_misread()
+                    || self.may_hide_gas()
                     || self.acted_before_opening(|signal| {
                         signal.role == Role::Unknown && !signal.bay.is_empty()
                             || matches!(signal.role, Role::Protection | Role::TripFlag) && signal.partly_unknown
                     })
             }
             Fact::AllTagged => {
-                let is_tagged = |opening: &Signal| {
-                    openings().any(|other| {
-                        other.under_test && other.bay.breaker == opening.bay.breaker && other.bay.key == opening.bay.key
-                    })
-                };
-                openings().next().is_some() && openings().all(is_tagged)
+                let tagged: FxHashSet<_> = openings().filter(|signal| signal.under_test).map(breaker).collect();
+                !tagged.is_empty() && openings().all(|signal| tagged.contains(&breaker(signal)))
             }
             Fact::Commanded => {
                 openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line))
@@ -161,39 +119,13 @@ impl Event {
         }
     }
 
-    /// An alarm in the bay, just as it opened with no protection, may be that protection in other words.
-    fn may_be_misread(&self) -> bool {
-        let is_suspect = |line: &Alarm| {
-            let signal = line.signal();
-            let is_own = !signal.bay.is_empty() && (signal.bay.kind != Equipment::Bus || self.breakers.len() > 1);
-            let is_alarm = signal.acts(Role::Abnormal) || signal.acts(Role::Limit);
-            is_own && is_alarm && (0..=OPENING_MS).contains(&(self.time.millis - line.time.millis))
-        };
-        !self.breakers.is_empty() && self.alarms.iter().any(is_suspect) && !self.signals().any(Signal::is_trip)
-    }
-
-    /// A command that a close answered does not excuse the opening after it.
+    /// A command that a close answered does not excuse the opening after it, and nor does the order to reclose.
     fn commands_opening(&self, command: &Alarm) -> bool {
         let answers = |line: &Alarm| {
             line.signal().is_closing() && (command.time.millis..=self.time.millis).contains(&line.time.millis)
         };
-        command.signal().acts(Role::Command) && !self.alarms.iter().any(answers)
-    }
-
-    /// Whether the lexicon knew only part of a line that the rules go by.
-    pub fn is_partly_understood(&self) -> bool {
-        self.signals().any(|signal| signal.is_trigger() && signal.partly_unknown && !signal.role.is_position())
-    }
-
-    /// Whether all that it rests on is one half-known signal, with no breaker moving.
-    pub fn is_flimsy(&self) -> bool {
-        self.signals().all(|signal| {
-            signal.role != Role::Breaker
-                && !signal.acts(Role::TripFlag)
-                && (!signal.is_trigger()
-                    || signal.partly_unknown
-                        && (signal.is_trip() || signal.role == Role::Earth && signal.bay.kind != Equipment::Bus))
-        })
+        let is_before = command.time.millis < self.time.millis + DEAD_TIME_MS;
+        command.signal().acts(Role::Command) && is_before && !self.alarms.iter().any(answers)
     }
 
     fn shows_high_backup(&self) -> bool {
@@ -214,4 +146,8 @@ impl Event {
             (None, _) => opened.len() > 1,
         })
     }
+}
+
+fn breaker(signal: &Signal) -> (&str, &str) {
+    (&signal.bay.key, &signal.bay.breaker)
 }

@@ -25,6 +25,7 @@ impl Joining<'_> {
         self.pass(&mut episodes, Self::is_own_breaker);
         self.pass(&mut episodes, Self::is_stuck);
         self.pass(&mut episodes, Self::is_opened_by);
+        self.pass(&mut episodes, Self::is_second_breaker);
         self.pass(&mut episodes, Self::is_consequence);
         self.pass(&mut episodes, Self::opened_together);
         let trips: Vec<i64> = episodes.iter().filter(|e| !e.roles.is_empty()).map(|episode| episode.first).collect();
@@ -87,7 +88,7 @@ impl Joining<'_> {
         // A breaker's own time after a relay outweighs two spellings that seem to differ.
         let is_prompt = (20..=150).contains(&gap) && (a.breaker.is_empty() || b.breaker.is_empty());
         let doubt = if kinds_agree && names_agree { 0 } else { is_prompt.then_some(SETTLED_MS)? };
-        (fits && (-TOGETHER_MS..=3000).contains(&gap)).then_some(gap.abs() + doubt)
+        (fits && (-BACKUP_MS..=BACKUP_MS).contains(&gap)).then_some(gap.abs() + doubt)
     }
 
     /// A protection whose breaker stayed closed, and what cleared the fault instead.
@@ -116,9 +117,11 @@ impl Joining<'_> {
         let on_bus = whole.has(Role::BusProtection) || whole.has(Role::BreakerFailure);
         let is_passive = |role: &Role| match role {
             Role::TripFlag => true,
-            // Bus protection trips through each bay's own relay.
+            // The standby closed onto the fault.
+            Role::Accelerated => whole.has(Role::AutoTransfer) && part.first > whole.first && !part.has(Role::Reclose),
+            // Bus protection and schemes trip through each bay's own relay.
             Role::Protection | Role::OtherProtection => {
-                (on_bus || part.bay.kind == Equipment::Unknown)
+                (on_bus || whole.has(Role::Scheme) || part.bay.kind == Equipment::Unknown)
                     && part.first >= whole.first
                     && part.first - whole.first < 300
             }
@@ -138,7 +141,7 @@ impl Joining<'_> {
             (true, TOGETHER_MS, BACKUP_MS)
         } else if on_bus {
             let is_elsewhere = whole.bay.kind != Equipment::Transformer && part.bay.kind != Equipment::Transformer;
-            (!is_elsewhere || levels_agree(whole.bay.kv, part.bay.kv), TOGETHER_MS, 3000)
+            (!is_elsewhere || levels_agree(whole.bay.kv, part.bay.kv), TOGETHER_MS, BACKUP_MS)
         } else {
             let is_other_unit =
                 part.bay.kind == Equipment::Transformer && !is_vague(&part.bay) && !is_vague(&whole.bay);
@@ -146,11 +149,25 @@ impl Joining<'_> {
             let is_at_once =
                 whole.opened.is_some_and(|opened| (at - opened).abs() <= 100) && part.bay.kv >= whole.bay.kv;
             let is_own = modelled.unwrap_or(!is_feeder || is_at_once && !part.closed_again || whole.bay.is_empty());
-            (is_own && (!is_other_unit || part.bay.key == whole.bay.key), TOGETHER_MS, 3000)
+            (is_own && (!is_other_unit || part.bay.key == whole.bay.key), TOGETHER_MS, BACKUP_MS)
         };
         let is_near = (whole.first - lead..=whole.last + lag).contains(&at);
         let doubt = i64::from(modelled != Some(true)) + i64::from(whole.has(Role::AutoTransfer) && at < whole.first);
         (fits && is_near).then_some((at - whole.first).abs() + doubt * BACKUP_MS)
+    }
+
+    /// A breaker that another bay's protection opens with its own: an earthing transformer's trips the winding that it
+    /// earths, and a line on a breaker-and-a-half scheme has two.
+    fn is_second_breaker(&self, whole: &Episode, part: &Episode) -> Option<i64> {
+        let is_passive = part.roles.iter().all(|role| matches!(role, Role::TripFlag | Role::Reclose));
+        let fits = match whole.bay.kind {
+            Equipment::StationTransformer => part.bay.kind == Equipment::Transformer,
+            Equipment::Line => whole.bay.kv >= Some(220) && part.bay.key.is_empty(),
+            _ => false,
+        };
+        let gap = (whole.opened? - part.opened?).abs();
+        let is_one = whole.trips() && is_passive && !part.commanded && levels_agree(whole.bay.kv, part.bay.kv);
+        (is_one && fits && gap <= 100).then_some(gap)
     }
 
     /// A capacitor that drops out with its bus, an earth alarm that a trip cleared, or a line that names no bay.
@@ -165,7 +182,11 @@ impl Joining<'_> {
                 .any(|&at| self.lines[at].signal().role == Role::Earth && self.lines[at].signal().state == State::Off)
         };
         let is_dropout = whole.bay.kind == Equipment::Capacitor && whole.has(Role::Undervoltage);
-        let is_cause = whole.trips() && !is_dropout || whole.has(Role::AutoTransfer);
+        let is_unknown = |&at: &usize| self.lines[at].signal().acts(Role::Unknown);
+        let may_have_tripped = whole.bay.kind == Equipment::Transformer
+            && !whole.commanded
+            && (whole.has(Role::TripFlag) || whole.lines.iter().any(is_unknown));
+        let is_cause = whole.trips() && !is_dropout || may_have_tripped || whole.has(Role::AutoTransfer);
         let follows = if only(Role::Undervoltage) {
             let lead = if whole.has(Role::AutoTransfer) { self.window } else { TOGETHER_MS };
             is_cause && (-lead..=self.window).contains(&gap) || is_dropout && gap.abs() <= BACKUP_MS

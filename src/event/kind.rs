@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::text::Phrases;
+use crate::assets::Assets;
+use crate::text::{Lang, Phrases, fold_name};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -91,11 +93,37 @@ impl EventType {
 
     /// Whether it names a fault. `unknown` does not, though it alerts like one on any sign of a trip.
     pub fn is_fault(&self) -> bool {
-        !matches!(self, Self::Switching | Self::MaintenanceTest | Self::Unknown)
+        !self.is_routine() && *self != Self::Unknown
+    }
+
+    /// Whether it says that nothing is wrong.
+    pub fn is_routine(&self) -> bool {
+        matches!(self, Self::Switching | Self::MaintenanceTest)
     }
 
     pub fn is_in_paper(&self) -> bool {
         *self <= Self::BusFault
+    }
+}
+
+/// Finds a type by what a person would write: its id, or its name in either language, in any case or punctuation.
+pub struct TypeNames(Vec<(EventType, [String; 3])>);
+
+impl TypeNames {
+    pub fn load(assets: &Assets, types: &[EventType]) -> Result<Self> {
+        let (zh, en) = (Phrases::load(assets, Lang::Zh)?, Phrases::load(assets, Lang::En)?);
+        let names = |kind: &EventType| (kind.clone(), [kind.id(), kind.name(&zh), kind.name(&en)].map(fold_name));
+        Ok(Self(types.iter().map(names).collect()))
+    }
+
+    pub fn find(&self, name: &str) -> Result<&EventType> {
+        let folded = fold_name(name);
+        let types = || self.0.iter().map(|(kind, _)| kind);
+        let by_name = || self.0.iter().find(|(_, names)| names.contains(&folded)).map(|(kind, _)| kind);
+        types().find(|kind| kind.id() == name).or_else(by_name).with_context(|| {
+            let ids = types().map(EventType::id).collect::<Vec<_>>().join(", ");
+            format!("there is no event type {name}; the types are {ids}, and `gridtail model add-type` adds one")
+        })
     }
 }
 

@@ -4,11 +4,13 @@ mod bays;
 mod chatter;
 mod course;
 mod describe;
+mod doubts;
 mod episode;
 mod facts;
 mod group;
 mod join;
 mod kind;
+mod pattern;
 mod regroup;
 mod rules;
 #[cfg(test)]
@@ -23,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use facts::Fact;
 pub use group::{Grouping, NoGrid, Topology, group, group_pasted};
-pub use kind::EventType;
+pub use kind::{EventType, TypeNames};
 pub use regroup::{Regrouped, regroup};
 pub use rules::{Expected, Rules};
 pub use triggers::Triggers;

@@ -50,10 +50,15 @@ impl Answers {
     }
 }
 
-#[test]
-fn a_network_that_is_right_nine_times_in_ten_says_so() {
-    let mut answers = Answers::doubting(0.0);
-    answers.push(&[6.0, 0.0], 0, 9.0);
-    answers.push(&[6.0, 0.0], 1, 1.0);
-    assert!((softmax(&[6.0, 0.0], answers.temperature())[0] - 0.9).abs() < 0.01);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_network_that_is_right_nine_times_in_ten_says_so() {
+        let mut answers = Answers::doubting(0.0);
+        answers.push(&[6.0, 0.0], 0, 9.0);
+        answers.push(&[6.0, 0.0], 1, 1.0);
+        assert!((softmax(&[6.0, 0.0], answers.temperature())[0] - 0.9).abs() < 0.01);
+    }
 }

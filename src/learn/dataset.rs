@@ -19,13 +19,13 @@ impl<T> Default for Tally<T> {
 }
 
 impl<T: Clone + Eq + Hash> Tally<T> {
-    fn add(&mut self, value: &T) -> u32 {
+    fn add(&mut self, value: &T, times: u32) -> u32 {
         let number = self.numbers.get(value).copied().unwrap_or_else(|| {
             self.numbers.insert(value.clone(), self.counted.len() as u32);
             self.counted.push((value.clone(), 0));
             self.counted.len() as u32 - 1
         });
-        self.counted[number as usize].1 += 1;
+        self.counted[number as usize].1 += times;
         number
     }
 }
@@ -57,17 +57,23 @@ pub struct Dataset {
 
 impl Dataset {
     /// Adds a line for Word2vec alone.
-    pub fn add_text(&mut self, tokens: &[String]) -> u32 {
-        let line = tokens.iter().map(|token| self.tokens.add(token)).collect();
-        self.lines.add(&line)
+    pub fn add_text(&mut self, tokens: &[String]) {
+        self.add_line(tokens, 1);
+    }
+
+    fn add_line(&mut self, tokens: &[String], times: u8) -> u32 {
+        let line = tokens.iter().map(|token| self.tokens.add(token, times.into())).collect();
+        self.lines.add(&line, 1)
     }
 
     /// Adds an event as its bags of tokens. One with the same tokens as an earlier one joins that one's part.
     pub fn add(&mut self, bags: &[Vec<String>], kind: &EventType, part: Part) {
-        let lines: Vec<u32> = bags.iter().map(|bag| self.add_text(bag)).collect();
+        // A token earns its place in the model by being trained on.
+        let times = if let Part::Training(times) = part { times } else { 0 };
+        let lines: Vec<u32> = bags.iter().map(|bag| self.add_line(bag, times)).collect();
         if !lines.is_empty() {
             let part = *self.parts.entry(lines.clone()).or_insert(part);
-            self.examples.add(&Example { lines, kind: kind.clone(), part });
+            self.examples.add(&Example { lines, kind: kind.clone(), part }, 1);
         }
     }
 

@@ -3,13 +3,12 @@
 use anyhow::{Context, Result, bail};
 use chrono::{NaiveDateTime, TimeDelta};
 use regex::Regex;
-use rustc_hash::FxHashMap;
 
 use crate::alarm::{Bay, Lexicon, station_key, wall_clock};
 use crate::assets::Assets;
-use crate::event::EventType;
+use crate::event::{EventType, TypeNames};
 use crate::text::table::{self, Column, Place, Row};
-use crate::text::{Lang, Period, Phrases, fold, fold_name};
+use crate::text::{Period, fold, fold_name};
 
 /// A log is written by hand, to the minute, from another clock.
 const SLACK: TimeDelta = TimeDelta::minutes(10);
@@ -68,21 +67,14 @@ pub struct Candidate<'a> {
 }
 
 pub struct DispatchLog {
-    names: FxHashMap<String, EventType>,
+    names: TypeNames,
     patterns: Vec<(Regex, EventType)>,
     pub entries: Vec<Entry>,
 }
 
 impl DispatchLog {
-    /// `types` are those that a row may name outright, by id or in either language.
+    /// `types` are those that a row may name outright.
     pub fn new(assets: &Assets, types: &[EventType]) -> Result<Self> {
-        let mut names = FxHashMap::default();
-        for lang in [Lang::Zh, Lang::En] {
-            let phrases = Phrases::load(assets, lang)?;
-            for kind in types {
-                names.extend([kind.id(), kind.name(&phrases)].map(|name| (fold_name(name), kind.clone())));
-            }
-        }
         let asset = assets.read("dispatch-types.tsv")?;
         let patterns = asset.rows().map(|(line, cells)| {
             let [kind, pattern] = cells[..] else {
@@ -90,7 +82,11 @@ impl DispatchLog {
             };
             Ok((Regex::new(pattern).with_context(|| format!("{}:{line}", asset.origin))?, kind.into()))
         });
-        Ok(Self { names, patterns: patterns.collect::<Result<_>>()?, entries: Vec::new() })
+        Ok(Self {
+            names: TypeNames::load(assets, types)?,
+            patterns: patterns.collect::<Result<_>>()?,
+            entries: Vec::new(),
+        })
     }
 
     /// Adds the rows of a CSV or xlsx file. A date with no year is the latest such date before `now`.
@@ -122,7 +118,7 @@ impl DispatchLog {
     }
 
     fn kind_of(&self, equipment: &str, kind: &str, description: &str) -> Option<EventType> {
-        let named = [kind, description].into_iter().find_map(|cell| self.names.get(&fold_name(cell)));
+        let named = [kind, description].into_iter().find_map(|cell| self.names.find(cell).ok());
         let described = |text: String| self.patterns.iter().find(|(pattern, _)| pattern.is_match(&text));
         let described = || described(fold(&format!("{equipment} {kind} {description}"))).map(|(_, kind)| kind);
         named.or_else(described).cloned()

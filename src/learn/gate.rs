@@ -38,10 +38,6 @@ pub struct Trial {
     pub simulated: Comparison,
 }
 
-pub(super) fn is_routine(kind: &EventType) -> bool {
-    matches!(kind, EventType::Switching | EventType::MaintenanceTest)
-}
-
 impl Comparison {
     pub(super) fn add(
         &mut self,
@@ -57,7 +53,7 @@ impl Comparison {
     fn count(&mut self, shows_trip: bool, truth: &EventType, active: &EventType, candidate: &EventType) {
         self.active.add(truth, active);
         self.candidate.add(truth, candidate);
-        self.silenced += usize::from(shows_trip && truth.is_fault() && !is_routine(active) && is_routine(candidate));
+        self.silenced += usize::from(shows_trip && truth.is_fault() && !active.is_routine() && candidate.is_routine());
     }
 
     fn collapsed(&self) -> impl Iterator<Item = EventType> {

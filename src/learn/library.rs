@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::gate::is_routine;
+use super::Names;
 use super::sample::{Labeller, Sample};
+use super::syllabus::causes;
 use crate::alarm::Lexicon;
 use crate::event::{Event, EventType, Rules};
 
@@ -25,21 +26,37 @@ pub fn prepare(samples: &[Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Labe
     let labelled = samples.iter().filter_map(|sample| {
         let (event, kind) = (sample.event(lexicon)?, sample.kind.clone());
         // A person may call one trip a test, but the network must not learn to.
-        let silences = is_routine(&kind) && event.proves_trip() && rules.decide(&event).as_ref() != Some(&kind);
+        let silences = kind.is_routine() && event.proves_trip() && rules.decide(&event).as_ref() != Some(&kind);
         (!silences).then(|| Labelled { held_out: is_held_out(&event), event, kind, by: sample.labelled_by })
     });
     let mut labelled: Vec<Labelled> = labelled.collect();
     drop_outvoted(&mut labelled);
-    // A type's only samples are worth more as lessons than as a test.
-    let taught: BTreeSet<_> = labelled.iter().filter(|one| !one.held_out).map(|one| one.kind.clone()).collect();
-    labelled.iter_mut().for_each(|one| one.held_out &= taught.contains(&one.kind));
+    // The only samples of a type, or of an unknown wording in it, are worth more as lessons than as a test.
+    let lessons = |one: &Labelled| -> Vec<(EventType, String)> {
+        let causes = causes(&one.event, &Names::default()).into_iter().chain([String::new()]);
+        causes.map(|cause| (one.kind.clone(), cause)).collect()
+    };
+    let taught: BTreeSet<_> = labelled.iter().filter(|one| !one.held_out).flat_map(lessons).collect();
+    let is_needed = |one: &&Labelled| one.held_out && !lessons(one).iter().all(|lesson| taught.contains(lesson));
+    let needed: BTreeSet<u64> = labelled.iter().filter(is_needed).map(|one| wordings(&one.event)).collect();
+    labelled.iter_mut().for_each(|one| one.held_out &= !needed.contains(&wordings(&one.event)));
     labelled
 }
 
+/// Those that retraining would not learn from.
+pub fn held_out(samples: &[Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Sample> {
+    let unseen = prepare(samples, lexicon, rules).into_iter().filter(|one| one.held_out);
+    unseen.map(|one| Sample::new(&one.event, one.kind, one.by)).collect()
+}
+
 /// Goes by the set of wordings, so that copies of an event fall on one side, and on the same side in every run.
-pub fn is_held_out(event: &Event) -> bool {
+pub(super) fn is_held_out(event: &Event) -> bool {
+    wordings(event).is_multiple_of(HELD_OUT_ONE_IN)
+}
+
+fn wordings(event: &Event) -> u64 {
     let wordings: BTreeSet<&str> = event.alarms.iter().map(|alarm| alarm.signal().wording.as_str()).collect();
-    xxh3_64(Vec::from_iter(wordings).join("\n").as_bytes()).is_multiple_of(HELD_OUT_ONE_IN)
+    xxh3_64(Vec::from_iter(wordings).join("\n").as_bytes())
 }
 
 /// Among events of one pattern, a label goes if a higher-ranking labeller, or twice as many of its own rank, differ.

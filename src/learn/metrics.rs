@@ -114,13 +114,18 @@ pub fn percent(share: Option<f32>) -> String {
     share.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * share))
 }
 
-#[test]
-fn scores_follow_their_definitions() {
-    use EventType::{BusFault, Switching, Unknown};
-    let mut confusion = Confusion::default();
-    let answers = [(BusFault, BusFault), (BusFault, Unknown), (BusFault, Unknown), (Switching, BusFault)];
-    answers.iter().for_each(|(truth, given)| confusion.add(truth, given));
-    assert_eq!(confusion.accuracy(), Some(0.25));
-    let scores: Vec<_> = confusion.scores().iter().map(|score| (score.precision, score.recall, score.f1)).collect();
-    assert_eq!(scores, [(Some(0.5), Some(1.0 / 3.0), 0.4), (None, Some(0.0), 0.0), (Some(0.0), None, 0.0)]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scores_follow_their_definitions() {
+        use EventType::{BusFault, Switching, Unknown};
+        let mut confusion = Confusion::default();
+        let answers = [(BusFault, BusFault), (BusFault, Unknown), (BusFault, Unknown), (Switching, BusFault)];
+        answers.iter().for_each(|(truth, given)| confusion.add(truth, given));
+        assert_eq!(confusion.accuracy(), Some(0.25));
+        let scores: Vec<_> = confusion.scores().iter().map(|score| (score.precision, score.recall, score.f1)).collect();
+        assert_eq!(scores, [(Some(0.5), Some(1.0 / 3.0), 0.4), (None, Some(0.0), 0.0), (Some(0.0), None, 0.0)]);
+    }
 }

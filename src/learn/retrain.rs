@@ -22,6 +22,7 @@ use crate::text::{Discovery, Phrases, Segmenter, discover};
 
 /// How many simulated events are trained on, decide when to stop, and judge the candidate.
 const REPLAYED: usize = 6000;
+const GARBLED: usize = 1000;
 const WATCHED: usize = 600;
 const TRIED: usize = 2400;
 /// A type with few samples has them read several times an epoch, to make up about this many.
@@ -97,6 +98,14 @@ impl Retraining<'_> {
                 report("stage.simulating", done)
             })?;
         }
+        let dialects = self.dialects()?;
+        Corpus { dialects: &dialects, events: GARBLED, mix: None, seed: 105 }.each_garbled(
+            &self.lexicon,
+            |event, kind| {
+                data.add(&tokens(&event, &segmenter), &kind, Part::Training(1));
+                report("stage.simulating", done)
+            },
+        )?;
         let recipe = Recipe { epochs: 5, patience: 5, rate: 0.0015, doubt: 0.03, ..Recipe::default() };
         let mut model = train(&data, &recipe, Some(model), &mut |done, _| report("stage.training", 0.1 + 0.8 * done))?;
         model.name("site")?;
@@ -145,6 +154,10 @@ impl Retraining<'_> {
         data
     }
 
+    fn dialects(&self) -> Result<Vec<Dialect>> {
+        Ok(Dialect::all(self.assets)?.into_iter().filter(|dialect| !dialect.never_train).collect())
+    }
+
     /// Leaves out the patterns that the site has given to a type of its own.
     fn simulate(
         &self,
@@ -155,9 +168,7 @@ impl Retraining<'_> {
     ) -> Result<()> {
         let own = library.iter().filter(|one| matches!(one.kind, EventType::Site(_)));
         let claimed: FxHashSet<u64> = own.map(|one| one.event.pattern()).collect();
-        let mut dialects = Dialect::all(self.assets)?;
-        dialects.retain(|dialect| !dialect.never_train);
-        Corpus { dialects: &dialects, events, mix: None, seed }.each(&self.lexicon, |event, kind| {
+        Corpus { dialects: &self.dialects()?, events, mix: None, seed }.each(&self.lexicon, |event, kind| {
             if claimed.contains(&event.pattern()) { Ok(()) } else { take(&event, &kind) }
         })
     }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use chrono::DateTime;
+use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::alarm::{Alarm, LONGEST_ALARM_BYTES, Lexicon, Time};
-use crate::event::{Event, EventId, EventType};
+use crate::event::{Event, EventId, EventType, TypeNames};
 use crate::text::decode;
 
 const MOST_LINES: usize = 20_000;
@@ -33,6 +33,16 @@ pub struct Sample {
     #[serde(default = "no_time", serialize_with = "write_time", deserialize_with = "read_time")]
     pub when: Time,
     pub alarms: Vec<SampleLine>,
+}
+
+/// A sample in a labels file.
+#[derive(Serialize, Deserialize)]
+struct Line {
+    #[serde(flatten)]
+    sample: Sample,
+    /// Its type is one that a site added. Without this, a type that the reader lacks is a slip of the pen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    site_type: bool,
 }
 
 /// Each outranks those before it.
@@ -100,19 +110,30 @@ impl Sample {
         Event::from_lines(self.alarms.iter().map(alarm).collect())
     }
 
-    /// Reads JSON Lines as `export labels` writes them.
-    pub fn read_all(origin: &str, bytes: &[u8]) -> Result<Vec<Self>> {
+    /// Reads JSON Lines as `export labels` writes them, or the same in one array.
+    pub fn read_all(origin: &str, bytes: &[u8], types: &TypeNames) -> Result<Vec<Self>> {
+        const EXPECTED: &str = "expected a label as `export labels` writes it";
         let text = decode(bytes);
+        if text.trim_start().starts_with('[') {
+            let lines: Vec<Line> = serde_json::from_str(&text).with_context(|| format!("{origin}: {EXPECTED}"))?;
+            let read = |(line, number)| Self::checked(line, types).with_context(|| format!("{origin}: label {number}"));
+            return lines.into_iter().zip(1..).map(read).collect();
+        }
         let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-        lines.map(|(line, number)| Self::read(line).with_context(|| format!("{origin}:{number}"))).collect()
+        let read = |line| Self::checked(serde_json::from_str(line).context(EXPECTED)?, types);
+        lines.map(|(line, number)| read(line).with_context(|| format!("{origin}:{number}"))).collect()
     }
 
-    fn read(line: &str) -> Result<Self> {
-        let sample: Self = serde_json::from_str(line).context("expected a label as `export labels` writes it")?;
+    pub fn into_line(self) -> impl Serialize {
+        Line { site_type: matches!(self.kind, EventType::Site(_)), sample: self }
+    }
+
+    fn checked(Line { sample, site_type }: Line, types: &TypeNames) -> Result<Self> {
         ensure!((1..=MOST_LINES).contains(&sample.alarms.len()), "a label needs from 1 to {MOST_LINES} alarms");
         let fits = |line: &SampleLine| line.text.len() + line.status.len() <= LONGEST_ALARM_BYTES;
         ensure!(sample.alarms.iter().all(fits), "an alarm is longer than {LONGEST_ALARM_BYTES} bytes");
-        Ok(Self { kind: type_named(sample.kind.id())?, ..sample })
+        let kind = if site_type { type_named(sample.kind.id())? } else { types.find(sample.kind.id())?.clone() };
+        Ok(Self { kind, ..sample })
     }
 }
 
@@ -135,5 +156,5 @@ fn write_time<S: Serializer>(time: &Time, to: S) -> Result<S::Ok, S::Error> {
 fn read_time<'de, D: Deserializer<'de>>(from: D) -> Result<Time, D::Error> {
     let Some(text) = Option::<String>::deserialize(from)? else { return Ok(Time::NONE) };
     let wrong = |_| serde::de::Error::custom(format!("{text:?} is not a time like 2024-03-05T08:11:02+08:00"));
-    DateTime::parse_from_rfc3339(&text).map(Time::from).map_err(wrong)
+    text.parse::<DateTime<FixedOffset>>().map(Time::from).map_err(wrong)
 }

@@ -11,6 +11,7 @@ use crate::sim::{self, Answer, Dialect, Found, Mix, Score, Settings};
 
 /// The most events from one simulated city. Each city has its own names, and its stations their own wording.
 const EVENTS_PER_CITY: usize = 1000;
+const EVENTS_PER_GARBLING: usize = 50;
 
 pub struct Simulated {
     events: Vec<Event>,
@@ -83,19 +84,39 @@ pub struct Corpus<'a> {
 impl Corpus<'_> {
     pub fn each(self, lexicon: &Arc<Lexicon>, mut take: impl FnMut(Event, EventType) -> Result<()>) -> Result<()> {
         let mixes = self.mix.map_or(vec![Mix::Even, Mix::Even, Mix::Field], |mix| vec![mix]);
-        let round = self.dialects.len().max(1) * mixes.len();
-        let cities = self.events.div_ceil(EVENTS_PER_CITY * round) * round;
-        let plan = self.dialects.iter().flat_map(|dialect| mixes.iter().map(move |&mix| (dialect, mix)));
-        for (city, (dialect, mix)) in plan.cycle().take(cities).enumerate() {
-            // Far from the small seeds that people give `simulate` and `eval`.
-            let seed = self.seed.wrapping_add(1).wrapping_mul(1 << 20).wrapping_add(city as u64);
-            let events = (self.events + city) / cities;
-            let settings = Settings { mix, ..Settings::training(seed, events as u64) };
-            if events > 0 {
-                let labelled = Simulated::run(dialect, &settings, lexicon)?.labelled();
-                labelled.into_iter().try_for_each(|(event, kind)| take(event, kind))?;
-            }
+        for (dialect, settings) in self.cities(&mixes, EVENTS_PER_CITY) {
+            let labelled = Simulated::run(dialect, &settings, lexicon)?.labelled();
+            labelled.into_iter().try_for_each(|(event, kind)| take(event, kind))?;
         }
         Ok(())
+    }
+
+    /// The same with words that nobody knows, so that a network learns what the order and timing of lines say alone,
+    /// and how little that sometimes is. Guessing needs true odds, so the shares are the field's, with its switching.
+    pub fn each_garbled(
+        self,
+        lexicon: &Arc<Lexicon>,
+        mut take: impl FnMut(Event, EventType) -> Result<()>,
+    ) -> Result<()> {
+        let faults = Self { events: self.events / 2, ..self };
+        for (dialect, settings) in faults.cities(&[Mix::Field], EVENTS_PER_GARBLING) {
+            let (dialect, settings) = (dialect.garbled(settings.seed)?, Settings { routine: 1.0, ..settings });
+            let labelled = Simulated::run(&dialect, &settings, lexicon)?.labelled();
+            labelled.into_iter().try_for_each(|(event, kind)| take(event, kind))?;
+        }
+        Ok(())
+    }
+
+    fn cities(&self, mixes: &[Mix], most_events: usize) -> Vec<(&Dialect, Settings)> {
+        let round = self.dialects.len().max(1) * mixes.len();
+        let cities = self.events.div_ceil(most_events * round) * round;
+        let plan = self.dialects.iter().flat_map(|dialect| mixes.iter().map(move |&mix| (dialect, mix)));
+        let settings = plan.cycle().take(cities).enumerate().filter_map(|(city, (dialect, mix))| {
+            // Far from the small seeds that people give `simulate` and `eval`.
+            let seed = self.seed.wrapping_add(1).wrapping_mul(1 << 20).wrapping_add(city as u64);
+            let events = ((self.events + city) / cities) as u64;
+            (events > 0).then(|| (dialect, Settings { mix, ..Settings::training(seed, events) }))
+        });
+        settings.collect()
     }
 }

@@ -16,18 +16,15 @@ impl Matrix {
         self.values.len() / self.columns
     }
 
-    #[inline(always)]
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values[row * self.columns..][..self.columns]
     }
 
-    #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
         &mut self.values[row * self.columns..][..self.columns]
     }
 
     /// Writes the mean of those rows into `mean`, or zeros if there are none.
-    #[inline(always)]
     pub fn average(&self, rows: &[u32], mean: &mut [f32]) {
         mean.fill(0.0);
         for &row in rows {
@@ -36,7 +33,6 @@ impl Matrix {
     }
 
     /// Adds `values` times `scale` to each of those rows.
-    #[inline(always)]
     pub fn add_to(&mut self, rows: &[u32], values: &[f32], scale: f32) {
         for &row in rows {
             add_scaled(self.row_mut(row as usize), values, scale);
@@ -44,7 +40,6 @@ impl Matrix {
     }
 }
 
-#[inline(always)]
 fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += value * scale;

@@ -66,9 +66,9 @@ impl Score {
                 network_right +=
                     usize::from(event.is_some_and(|event| event.model_type.as_ref() == Some(&answer.kind)));
             }
-            if !is_routine(&answer.kind) {
+            if !answer.kind.is_routine() {
                 score.missed += usize::from(event.is_none());
-                score.hidden += usize::from(event.is_some_and(|event| is_routine(&event.kind)));
+                score.hidden += usize::from(event.is_some_and(|event| event.kind.is_routine()));
             }
         }
         score.accuracy = share(right, score.faults);
@@ -82,17 +82,13 @@ impl Score {
 
     fn count_event(&mut self, index: usize, event: &Found, answer: Option<&Answer>) {
         self.types.entry(event.kind.clone()).or_default().found += 1;
-        if event.kind.is_fault() && answer.is_none_or(|answer| is_routine(&answer.kind)) {
+        if event.kind.is_fault() && answer.is_none_or(|answer| answer.kind.is_routine()) {
             self.false_faults += 1;
             if answer.is_none() {
                 self.mistakes.push((None, Some(index)));
             }
         }
     }
-}
-
-fn is_routine(kind: &EventType) -> bool {
-    matches!(kind, EventType::Switching | EventType::MaintenanceTest)
 }
 
 fn share(part: usize, whole: usize) -> f64 {

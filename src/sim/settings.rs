@@ -108,7 +108,9 @@ impl Default for Settings {
 impl Settings {
     /// Every type equally often, with hard noise and little else.
     pub fn training(seed: u64, events: u64) -> Self {
-        let noise = Noise { lost_openings: 0.02, ..Noise::HARD };
+        // Some sites send few accompanying signals, and people who paste an event leave them out.
+        let lost_accompanying = [0.25, 0.25, 0.5, 0.95][seed as usize % 4];
+        let noise = Noise { lost_accompanying, lost_openings: 0.02, ..Noise::HARD };
         Self { mix: Mix::Even, routine: 0.0, noise, ..Self::trial(seed, events) }
     }
 

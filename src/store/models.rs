@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{MODELS, write_atomically};
 use crate::alarm::{Lexicon, Role};
+use crate::onnx::ModelFile;
 
 pub struct Models(PathBuf);
 
 /// What the journal's acts have put in force.
 #[derive(Default, Serialize, Deserialize)]
 pub struct InForce {
-    /// None is the shipped model.
-    pub version: Option<String>,
+    /// The chosen model, and then those that were active before it, back to the shipped one.
+    pub versions: Vec<String>,
     pub wordings: BTreeMap<String, Role>,
 }
 
@@ -33,9 +34,18 @@ impl Models {
         Ok(self.0.join(format!("{version}.onnx")))
     }
 
-    /// None while the shipped model is active.
-    pub fn active(&self) -> Result<Option<PathBuf>> {
-        self.in_force()?.version.map(|version| self.path(&version)).transpose()
+    /// The last good model, or none for the shipped one: live trips must get verdicts whatever happens to a file.
+    /// `refuse` is told of each damaged one before it.
+    pub fn active(&self, mut refuse: impl FnMut(anyhow::Error)) -> Result<Option<PathBuf>> {
+        for version in self.in_force()?.versions {
+            let path = self.path(&version)?;
+            let open = || ModelFile::from_bytes(&std::fs::read(&path)?);
+            match open().with_context(|| format!("cannot use the model {}", path.display())) {
+                Ok(_) => return Ok(Some(path)),
+                Err(error) => refuse(error),
+            }
+        }
+        Ok(None)
     }
 
     pub fn teach(&self, lexicon: &mut Lexicon) -> Result<()> {
@@ -43,7 +53,7 @@ impl Models {
         Ok(())
     }
 
-    pub fn in_force(&self) -> Result<InForce> {
+    fn in_force(&self) -> Result<InForce> {
         let path = self.0.join("in-force.json");
         match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(InForce::default()),

@@ -11,7 +11,7 @@ use crate::alarm::Lexicon;
 use crate::classify::tokens;
 use crate::cli::output::warn;
 use crate::cli::{Context, input};
-use crate::event::{Event, EventType};
+use crate::event::{Event, EventType, TypeNames};
 use crate::learn::metrics::percent;
 use crate::learn::{Corpus, Dataset, Labeller, Part, Recipe, Sample, card, train};
 use crate::sim::{Dialect, Mix};
@@ -19,6 +19,8 @@ use crate::text::Segmenter;
 
 /// One event in this many decides when to stop.
 const HELD_OUT_ONE_IN: usize = 16;
+/// For this many simulated events, one more has garbled wording.
+const GARBLED_ONE_IN: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -60,23 +62,27 @@ pub struct Samples {
 }
 
 impl Source {
-    /// Returns the names of the dialects.
-    fn each(&self, seed: u64, context: &Context, take: impl FnMut(Event, EventType) -> Result<()>) -> Result<String> {
+    fn dialects(&self, context: &Context) -> Result<Vec<Dialect>> {
         let named = self.dialects.iter().map(|name| Dialect::load(&context.assets, name));
         let mut dialects: Vec<Dialect> = named.collect::<Result<_>>()?;
         if dialects.is_empty() {
             dialects = Dialect::all(&context.assets)?;
             dialects.retain(|dialect| !(dialect.never_train || self.hold_out && dialect.held_out));
         }
-        let corpus = Corpus { dialects: &dialects, events: self.events as usize, mix: self.mix, seed };
-        corpus.each(&Arc::new(Lexicon::load(&context.assets)?), take)?;
-        Ok(dialects.iter().map(|dialect| dialect.name.as_str()).collect::<Vec<_>>().join(", "))
+        Ok(dialects)
+    }
+
+    fn corpus<'a>(&self, dialects: &'a [Dialect], seed: u64) -> Corpus<'a> {
+        Corpus { dialects, events: self.events as usize, mix: self.mix, seed }
     }
 }
 
 pub fn samples(args: Samples, context: &Context) -> Result<()> {
+    let (dialects, lexicon) = (args.source.dialects(context)?, Arc::new(Lexicon::load(&context.assets)?));
     let mut out = context.output();
-    args.source.each(args.seed, context, |event, kind| out.json(&Sample::new(&event, kind, Labeller::Simulator)))?;
+    args.source
+        .corpus(&dialects, args.seed)
+        .each(&lexicon, |event, kind| out.json(&Sample::new(&event, kind, Labeller::Simulator)))?;
     out.finish()
 }
 
@@ -114,7 +120,7 @@ pub fn run(args: Build, context: &Context) -> Result<()> {
 
 /// The events, and what the card says of them.
 fn gather(args: &Build, context: &Context) -> Result<(Dataset, String)> {
-    let segmenter = Segmenter::load(&context.assets)?;
+    let (segmenter, lexicon) = (Segmenter::load(&context.assets)?, Arc::new(Lexicon::load(&context.assets)?));
     let (mut data, mut count) = (Dataset::default(), 0_usize);
     let mut add = |event: Event, kind: EventType| {
         let part = if count.is_multiple_of(HELD_OUT_ONE_IN) { Part::HeldOut } else { Part::Training(1) };
@@ -123,13 +129,17 @@ fn gather(args: &Build, context: &Context) -> Result<(Dataset, String)> {
         Ok(())
     };
     let source = if let Some(path) = &args.labels {
-        let lexicon = Lexicon::load(&context.assets)?;
-        let samples = Sample::read_all(&path.display().to_string(), &input::read(path)?)?;
+        let types = TypeNames::load(&context.assets, &EventType::BUILT_IN)?;
+        let samples = Sample::read_all(&path.display().to_string(), &input::read(path)?, &types)?;
         let mut events = samples.into_iter().filter_map(|sample| Some((sample.event(&lexicon)?, sample.kind)));
         events.try_for_each(|(event, kind)| add(event, kind))?;
         format!("It was trained on the labels in `{}`.", path.display())
     } else {
-        let dialects = args.source.each(args.recipe.seed, context, add)?;
+        let dialects = args.source.dialects(context)?;
+        let corpus = args.source.corpus(&dialects, args.recipe.seed);
+        corpus.each(&lexicon, &mut add)?;
+        Corpus { events: corpus.events / GARBLED_ONE_IN, ..corpus }.each_garbled(&lexicon, add)?;
+        let dialects = dialects.iter().map(|dialect| dialect.name.as_str()).collect::<Vec<_>>().join(", ");
         format!("**It was trained on simulated logs alone**, labelled by the simulator, in these dialects: {dialects}.")
     };
     Ok((data, source))

@@ -142,7 +142,7 @@ pub enum VersionState {
     Kept,
     /// It did not pass, and its file was not kept.
     Refused,
-    /// It was chosen, but its file cannot be read, so the shipped model stands in.
+    /// It was chosen, but its file cannot be read, so the last good one stands in.
     Damaged,
 }
 

@@ -64,7 +64,6 @@ struct Body {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Counts {
     pub events: u64,
-    pub labels: u64,
     pub unacknowledged: u64,
     pub conflicts: u64,
 }
@@ -73,7 +72,6 @@ impl Counts {
     fn add(&mut self, row: &EventRow, sign: i64) {
         let add = |count: &mut u64, counts: bool| *count = count.saturating_add_signed(sign * i64::from(counts));
         add(&mut self.events, true);
-        add(&mut self.labels, row.handling.label().is_some());
         add(&mut self.unacknowledged, row.is_new());
         add(&mut self.conflicts, row.handling.in_conflict());
     }

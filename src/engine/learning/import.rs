@@ -9,7 +9,7 @@ use super::{Act, save};
 use crate::alarm::Zone;
 use crate::engine::api::{LabelsImported, Query};
 use crate::engine::{Call, Engine};
-use crate::event::EventId;
+use crate::event::{EventId, TypeNames};
 use crate::learn::{Candidate, DispatchLog, Labeller, Sample};
 use crate::text::{decode, table};
 
@@ -20,10 +20,11 @@ const PER_ACT: usize = 500;
 /// Every file is read before anything is saved.
 pub fn run(engine: &Engine, call: &mut Call) -> Result<LabelsImported> {
     let (mut offered, mut log) = (Vec::new(), DispatchLog::new(&engine.assets, &engine.types()?)?);
+    let types = TypeNames::load(&engine.assets, &engine.types()?)?;
     for (name, bytes) in call.files(MOST_BYTES)? {
         let opening = (!table::is_workbook(&bytes)).then(|| decode(&bytes).trim_start().chars().next());
-        if matches!(opening, Some(None | Some('{'))) {
-            offered.extend(Sample::read_all(&name, &bytes)?);
+        if matches!(opening, Some(None | Some('{' | '['))) {
+            offered.extend(Sample::read_all(&name, &bytes, &types)?);
         } else {
             let now = Zone::Local.now().local().naive_local();
             log.read(&name, &bytes, now).map_err(|error| match error.is::<table::NoHeader>() {

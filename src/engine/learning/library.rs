@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Act, save};
-use crate::engine::api::{ActId, EventRow, Handle, Learned, Query, Reply, Stamp};
+use crate::engine::api::{ActId, EventRow, Handle, Learned, Reply, Stamp};
 use crate::engine::{Call, Change, Engine};
 use crate::event::{EventId, EventType};
 use crate::learn::{Labeller, Sample};
@@ -20,8 +20,18 @@ const MOST_LISTED: usize = 5000;
 const ENTRIES: Table<Option<Sample>> = Table::new("sample");
 /// By event.
 const LOGGED: Table<Logged> = Table::new("logged");
-/// How many more samples there are than labelled events.
-const ADDED: Table<i64> = Table::new("samples-added");
+/// The labelled and the flagged events, by their sample's id and their own.
+const HANDLED: Table<Handled> = Table::new("sample-event");
+/// By event, its sample's id.
+const SAMPLE_IDS: Table<EventId> = Table::new("event-sample");
+const COUNT: Table<u64> = Table::new("sample-count");
+
+#[derive(Serialize, Deserialize)]
+struct Handled {
+    event: EventId,
+    /// None for a flagged event, which is kept out of the library.
+    labelled: Option<ActId>,
+}
 
 /// What the dispatch log says of an event.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,36 +47,64 @@ pub struct Shelved {
     event: Option<EventId>,
 }
 
-/// For each set of lines, a person's word before a rule's, and then the latest. None where it was removed.
-pub fn entries(engine: &Engine) -> Result<BTreeMap<EventId, Option<Shelved>>> {
-    let mut best = BTreeMap::<EventId, ((Labeller, ActId), Option<Shelved>)>::new();
-    let mut offer = |id, act, entry: Option<Shelved>| {
-        let rank = (entry.as_ref().map_or(Labeller::Person, |entry| entry.sample.labelled_by), act);
-        if best.get(&id).is_none_or(|(known, _)| *known <= rank) {
-            best.insert(id, (rank, entry));
-        }
-    };
-    for row in engine.store.scan(&ENTRIES, []) {
+/// What stands for one set of lines.
+enum Standing {
+    Removed,
+    Kept(Box<Sample>),
+    LabelOf(EventId),
+}
+
+/// Of all that has been said of one set of lines, a person's word before a rule's, and then the latest.
+fn standing(entries: Vec<(ActId, Option<Sample>)>, handled: Vec<Handled>) -> Option<Standing> {
+    let entries = entries.into_iter().map(|(act, sample)| match sample {
+        Some(sample) => ((sample.labelled_by, act), Standing::Kept(sample.into())),
+        None => ((Labeller::Person, act), Standing::Removed),
+    });
+    let handled = handled.into_iter().map(|Handled { event, labelled }| match labelled {
+        Some(act) => ((Labeller::Person, act), Standing::LabelOf(event)),
+        None => ((Labeller::Person, ActId::MAX), Standing::Removed),
+    });
+    entries.chain(handled).max_by_key(|(rank, _)| *rank).map(|(_, standing)| standing)
+}
+
+/// By sample, those whose keys start with `prefix`. None where it was removed.
+fn shelved(engine: &Engine, prefix: Key) -> Result<BTreeMap<EventId, Option<Shelved>>> {
+    let mut said = BTreeMap::<EventId, (Vec<_>, Vec<_>)>::new();
+    let id = |key: &[u8]| EventId(Key::last_number(&key[..key.len() / 2]));
+    for row in engine.store.scan(&ENTRIES, &prefix) {
         let (key, sample) = row?;
-        let id = EventId(Key::last_number(&key[..key.len() / 2]));
-        offer(id, Key::last_number(&key), sample.map(|sample| Shelved { sample, event: None }));
+        said.entry(id(&key)).or_default().0.push((Key::last_number(&key), sample));
     }
-    engine.each_event(&Query::default(), |row| {
-        if row.handling.flag.is_some() {
-            offer(Sample::new(&engine.whole(&row)?, EventType::Unknown, Labeller::Person).id(), ActId::MAX, None);
-        } else if let Some(label) = row.handling.label() {
-            let sample = Sample {
-                was: Some(label.was.clone()),
-                model: label.model.clone(),
-                who: label.stamp.who.to_string(),
-                when: label.stamp.when,
-                ..Sample::new(&engine.whole(&row)?, label.kind.clone(), Labeller::Person)
-            };
-            offer(sample.id(), label.stamp.act, Some(Shelved { sample, event: Some(row.id) }));
-        }
-        Ok(())
-    })?;
-    Ok(best.into_iter().map(|(id, (_, entry))| (id, entry)).collect())
+    for row in engine.store.scan(&HANDLED, &prefix) {
+        let (key, handled) = row?;
+        said.entry(id(&key)).or_default().1.push(handled);
+    }
+    let shelve = |(id, (entries, handled))| {
+        Ok(match standing(entries, handled) {
+            Some(Standing::Kept(sample)) => (id, Some(Shelved { sample: *sample, event: None })),
+            Some(Standing::LabelOf(event)) => (id, label_of(engine, event)?),
+            Some(Standing::Removed) | None => (id, None),
+        })
+    };
+    said.into_iter().map(shelve).collect()
+}
+
+fn label_of(engine: &Engine, id: EventId) -> Result<Option<Shelved>> {
+    Ok(engine.event(id)?.and_then(|(row, event)| {
+        let label = row.handling.label()?;
+        let sample = Sample {
+            was: Some(label.was.clone()),
+            model: label.model.clone(),
+            who: label.stamp.who.to_string(),
+            when: label.stamp.when,
+            ..Sample::new(&event, label.kind.clone(), Labeller::Person)
+        };
+        Some(Shelved { sample, event: Some(row.id) })
+    }))
+}
+
+pub fn entries(engine: &Engine) -> Result<BTreeMap<EventId, Option<Shelved>>> {
+    shelved(engine, Key::new())
 }
 
 /// In the order of their events.
@@ -77,7 +115,7 @@ pub fn samples(engine: &Engine) -> Result<Vec<Sample>> {
 }
 
 pub fn find(engine: &Engine, id: EventId) -> Result<Shelved> {
-    entries(engine)?.remove(&id).flatten().context("that sample is not in the library")
+    shelved(engine, id_key(id))?.remove(&id).flatten().context("that sample is not in the library")
 }
 
 pub fn latest(engine: &Engine) -> Result<Learned> {
@@ -95,7 +133,7 @@ pub fn latest(engine: &Engine) -> Result<Learned> {
 pub fn export(engine: &Engine, call: &mut Call) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, call);
     for sample in samples(engine)? {
-        serde_json::to_writer(&mut out, &sample)?;
+        serde_json::to_writer(&mut out, &sample.into_line())?;
         out.write_all(b"\n")?;
     }
     Ok(out.flush()?)
@@ -127,37 +165,36 @@ pub fn logged(engine: &Engine) -> Result<BTreeMap<EventId, Logged>> {
 
 pub fn add(samples: &[Sample], logged: &[(EventId, Logged)], stamp: &Stamp, batch: &mut Batch) -> Result<()> {
     for sample in samples {
-        let is_new = batch.scan(&ENTRIES, id_key(sample.id()))?.is_empty();
-        count(i64::from(is_new), batch)?;
-        let signed = if sample.when.is_known() { sample.clone() } else { signed(sample, stamp) };
-        batch.put(&ENTRIES, id_key(sample.id()).number(stamp.act), &Some(signed))?;
+        let (id, signed) = (sample.id(), if sample.when.is_known() { sample.clone() } else { signed(sample, stamp) });
+        counting(id, batch, |batch| batch.put(&ENTRIES, id_key(id).number(stamp.act), &Some(signed)))?;
     }
     logged.iter().try_for_each(|(event, logged)| batch.put(&LOGGED, id_key(*event), logged))
 }
 
 pub fn change(id: EventId, sample: Option<&Sample>, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
-    count(-i64::from(sample.is_none()), batch)?;
     let sample = sample.map(|sample| Sample { labelled_by: Labeller::Person, ..signed(sample, stamp) });
-    batch.put(&ENTRIES, id_key(id).number(stamp.act), &sample)
+    counting(id, batch, |batch| batch.put(&ENTRIES, id_key(id).number(stamp.act), &sample))
 }
 
 pub fn change_back(id: EventId, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
-    let key = id_key(id).number(stamp.act);
-    count(i64::from(matches!(batch.get(&ENTRIES, &key)?, Some(None))), batch)?;
-    batch.remove(&ENTRIES, key);
-    Ok(())
+    counting(id, batch, |batch| batch.clear(&ENTRIES, id_key(id).number(stamp.act)))
 }
 
-/// An event that a rule labelled is still one sample when a person labels it too.
 pub fn on_events(changes: &[Change], batch: &mut Batch) -> Result<()> {
-    for Change { before, after } in changes {
-        for (row, step) in [(before.as_ref(), 1), (after.as_ref().map(|(row, _)| row), -1)] {
-            if let Some(EventRow { id, .. }) = row.filter(|row| row.handling.label().is_some())
-                && batch.get(&LOGGED, id_key(*id))?.is_some_and(|logged| logged.agreed)
-            {
-                count(step, batch)?;
-            }
+    let is_handled = |row: &EventRow| row.handling.label().is_some() || row.handling.flag.is_some();
+    // All that go before any that come, as regrouping can pass an id from one event to another.
+    for row in changes.iter().filter_map(|change| change.before.as_ref()).filter(|row| is_handled(row)) {
+        if let Some(id) = batch.get(&SAMPLE_IDS, id_key(row.id))? {
+            batch.remove(&SAMPLE_IDS, id_key(row.id));
+            counting(id, batch, |batch| batch.clear(&HANDLED, id_key(id).number(row.id.0)))?;
         }
+    }
+    for (row, event) in changes.iter().filter_map(|change| change.after.as_ref()).filter(|(row, _)| is_handled(row)) {
+        let id = Sample::new(event, EventType::Unknown, Labeller::Person).id();
+        let labelled = row.handling.label().filter(|_| row.handling.flag.is_none()).map(|label| label.stamp.act);
+        batch.put(&SAMPLE_IDS, id_key(row.id), &id)?;
+        let handled = Handled { event: row.id, labelled };
+        counting(id, batch, |batch| batch.put(&HANDLED, id_key(id).number(row.id.0), &handled))?;
     }
     Ok(())
 }
@@ -165,13 +202,21 @@ pub fn on_events(changes: &[Change], batch: &mut Batch) -> Result<()> {
 impl Engine {
     /// How many samples the library has, without reading it.
     pub fn labels(&self) -> Result<u64> {
-        Ok(self.event_counts()?.labels.saturating_add_signed(self.store.get(&ADDED, [])?.unwrap_or_default()))
+        Ok(self.store.get(&COUNT, [])?.unwrap_or_default())
     }
 }
 
-fn count(more: i64, batch: &mut Batch) -> Result<()> {
-    let added = batch.get(&ADDED, [])?.unwrap_or_default();
-    batch.put(&ADDED, [], &(added + more))
+/// Makes a change to what is said of one sample, and keeps the count.
+fn counting(id: EventId, batch: &mut Batch, change: impl FnOnce(&mut Batch) -> Result<()>) -> Result<()> {
+    let is_in = |batch: &Batch| -> Result<u64> {
+        let entries = batch.scan(&ENTRIES, id_key(id))?.into_iter().map(|(key, one)| (Key::last_number(&key), one));
+        let handled = batch.scan(&HANDLED, id_key(id))?.into_iter().map(|(_, handled)| handled);
+        Ok(u64::from(!matches!(standing(entries.collect(), handled.collect()), None | Some(Standing::Removed))))
+    };
+    let others = batch.get(&COUNT, [])?.unwrap_or_default().saturating_sub(is_in(batch)?);
+    change(batch)?;
+    let count = others + is_in(batch)?;
+    batch.put(&COUNT, [], &count)
 }
 
 fn signed(sample: &Sample, stamp: &Stamp) -> Sample {

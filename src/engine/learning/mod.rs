@@ -168,6 +168,6 @@ fn act_key(act: ActId) -> Key {
 
 /// Writes the file that the lexicon and the classifier are loaded by, here and in `classify`.
 fn put_in_force(engine: &Engine, batch: &Batch) -> Result<()> {
-    let in_force = InForce { version: versions::chosen(batch)?, wordings: wordings::taught(batch)? };
+    let in_force = InForce { versions: versions::chosen(batch)?, wordings: wordings::taught(batch)? };
     Models::new(engine.folder()).put_in_force(&in_force)
 }

@@ -1,7 +1,7 @@
 //! The review queue: the unlabelled events, grouped by pattern, so that one decision settles many.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 
@@ -10,13 +10,9 @@ use crate::classify::DecidedBy;
 use crate::engine::api::{EventRow, Group, Handle, Query, Reason, Reply, Review};
 use crate::engine::{Call, Engine};
 use crate::event::{EventId, EventType};
-use crate::learn::{Syllabus, causes};
+use crate::learn::Syllabus;
 
 const MOST_GROUPS: usize = 500;
-/// How much more a decision is worth where the verdict is in doubt than where only some wording is.
-const DOUBT: f32 = 2.0;
-/// And where it is about trips, and not routine switching.
-const TRIP: f32 = 30.0;
 /// By one decision. Each label's lines go into the journal while live alarms wait.
 const MOST_SETTLED: usize = 1000;
 
@@ -53,24 +49,22 @@ pub fn queue(engine: &Engine) -> Result<Review> {
             (group.example, group.reason) = (row, reason);
         }
     })?;
-    let ((wordings, names), mut syllabus) = (wordings::unknown(engine)?, Syllabus::default());
+    let (wordings, names) = wordings::unknown(engine)?;
+    let mut syllabus = Syllabus::new(&names);
     for row in labelled.values() {
-        syllabus.add_labelled(&causes(&engine.whole(row)?));
+        syllabus.add_labelled(&engine.whole(row)?);
     }
     let (mut pressing, mut rest) = (Vec::new(), Vec::new());
     for mut group in groups.into_values() {
         let event = engine.whole(&group.example)?;
-        let unknown: BTreeSet<&str> =
-            event.unknown_wordings().into_iter().map(|wording| names.strip(wording)).collect();
-        group.unknown_wordings = unknown.into_iter().map(str::to_owned).collect();
-        let doubt = if group.reason.is_some() { DOUBT } else { 1.0 };
-        let urgency = doubt * if group.example.verdict.alerts || event.shows_trip() { TRIP } else { 1.0 };
-        let is_strange = !group.unknown_wordings.is_empty() && group.example.verdict.decided_by != DecidedBy::Memory;
+        group.unknown_wordings = names.strip_all(event.unknown_wordings());
+        let has_unknown = !group.unknown_wordings.is_empty() || event.unknown_plant().is_some();
+        let is_strange = has_unknown && group.example.verdict.decided_by != DecidedBy::Memory;
         if is_strange && matches!(group.reason, None | Some(Reason::LowConfidence)) {
             group.reason = Some(Reason::UnknownWording);
         }
         if group.reason.is_some() {
-            syllabus.add_group(group.events, urgency, &causes(&event));
+            syllabus.add_group(&event, group.events, &group.example.verdict);
             pressing.push(group);
         } else {
             rest.push(group);
@@ -99,7 +93,7 @@ pub fn settle(engine: &Engine, call: &mut Call, like: EventId, kind: EventType) 
     })?;
     ids.truncate(MOST_SETTLED);
     // One key must not clear trips that nobody has looked at.
-    let silences = !kind.is_fault() && kind != EventType::Unknown && example.verdict.alerts;
+    let silences = kind.is_routine() && example.verdict.alerts;
     let is_at_once = ids.len() > 1 && silences && engine.whole(&example)?.proves_trip();
     ensure!(!is_at_once, "these {} events show a trip: open each one to call it {kind}", ids.len());
     engine.handle(call, Handle::Label(ids, kind), None)

@@ -12,7 +12,7 @@ use crate::classify::network::Network;
 use crate::classify::{Classifier, SHIPPED};
 use crate::engine::api::{ActId, LibraryScore, Query, Reply, ScoredOn, Stamp, Version, VersionState};
 use crate::engine::{Call, Engine};
-use crate::learn::{Corpus, Evaluation, Labeller, Report, Sample, Training, is_held_out};
+use crate::learn::{Corpus, Evaluation, Labeller, Report, Sample, Training, held_out};
 use crate::onnx::ModelFile;
 use crate::sim::{Dialect, Mix};
 use crate::store::{Batch, Key, Models, Table};
@@ -52,14 +52,14 @@ pub fn switch(engine: &Engine, choice: Option<Option<&str>>, stamp: &Stamp, batc
     Ok(())
 }
 
-pub fn chosen(batch: &Batch) -> Result<Option<String>> {
-    Ok(batch.scan(&CHOICES, [])?.pop().and_then(|(_, version)| version))
+/// The latest choice first, back to the last time that the shipped model was chosen.
+pub fn chosen(batch: &Batch) -> Result<Vec<String>> {
+    Ok(batch.scan(&CHOICES, [])?.into_iter().rev().map_while(|(_, version)| version).collect())
 }
 
-/// The shipped model stands in for a damaged one, which [`list`] shows: live trips must still get verdicts.
+/// [`list`] shows a damaged model.
 pub fn active_path(engine: &Engine) -> Result<Option<PathBuf>> {
-    let is_sound = |path: &PathBuf| std::fs::read(path).is_ok_and(|bytes| ModelFile::from_bytes(&bytes).is_ok());
-    Ok(Models::new(engine.folder()).active()?.filter(is_sound))
+    Models::new(engine.folder()).active(drop)
 }
 
 /// Of that version, or else of the active model.
@@ -148,8 +148,8 @@ pub fn evaluate(engine: &Engine, version: Option<&str>) -> Result<LibraryScore> 
     let training: Training = ModelFile::from_bytes(&file)?.metadata(Training::KEY)?;
     let classifier = Classifier::with_network(&engine.assets, Network::from_bytes(&file)?)?;
     let mut samples = library::samples(engine)?;
-    let is_unseen = |sample: &&Sample| sample.event(&lexicon).is_some_and(|event| is_held_out(&event));
-    let held_out: Vec<Sample> = samples.iter().rev().filter(is_unseen).take(MOST_SCORED).cloned().collect();
+    let held_out: Vec<_> =
+        held_out(&samples, &lexicon, classifier.rules()).into_iter().rev().take(MOST_SCORED).collect();
     let on = if samples.is_empty() {
         let dialects = [Dialect::load(&engine.assets, Dialect::DEFAULT)?];
         Corpus { dialects: &dialects, events: SIMULATED, mix: Some(Mix::Field), seed: 104 }.each(

@@ -9,6 +9,8 @@ use toml::{Table, Value};
 use super::file::File;
 use super::template::{Choice, Layer, Template};
 use crate::assets::{Asset, Assets};
+use crate::sim::chance::stable;
+use crate::sim::grid::Kind;
 use crate::sim::signal::Signal;
 use crate::text::{Lang, read_text};
 
@@ -66,6 +68,27 @@ impl Dialect {
 
     pub fn all(assets: &Assets) -> Result<Vec<Self>> {
         names(assets)?.iter().map(|name| Self::load(assets, name)).collect()
+    }
+
+    /// As a reader sees it who lacks some of its words: those become 某 ("a certain"), which the segmenter drops.
+    /// The seed settles how many, from a few to all but the positions.
+    pub fn garbled(&self, seed: u64) -> Result<Self> {
+        let share = [15, 30, 60, 100][(stable(seed, 0) % 4) as usize];
+        let is_lost = |key: usize| stable(seed, key as u64 + 1) % 100 < share;
+        let mut dialect = self.clone();
+        for (place, wordings) in dialect.signals.iter_mut().enumerate().skip(Signal::Trip as usize) {
+            if is_lost(place) && !wordings.is_empty() {
+                // A length of its own keeps two signals of a bay apart.
+                *wordings = Choice::parse(&"某".repeat(place + 1 - Signal::Trip as usize), Layer::Wording, &[])?;
+            }
+        }
+        for kind in [Kind::Capacitor, Kind::Reactor, Kind::StationTransformer, Kind::EarthingTransformer] {
+            if is_lost(Signal::COUNT + kind as usize) && self.lang == Lang::Zh {
+                dialect.names[kind as usize] =
+                    Choice::parse(&format!("{{n}}号{}", "某".repeat(kind as usize)), Layer::Name, &[])?;
+            }
+        }
+        Ok(dialect)
     }
 
     pub(in crate::sim) fn has(&self, signal: Signal) -> bool {

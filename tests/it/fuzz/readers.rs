@@ -7,7 +7,7 @@ use gridtail::alarm::{self, FileState, Format, Lexicon, Line, Parser, Zone};
 use gridtail::assets::{Asset, Assets};
 use gridtail::chat::aiml::{Bot, NoFunctions, Session};
 use gridtail::classify::{Classifier, EventJson, Memory};
-use gridtail::event::{self, EventType, Grouping, NoGrid};
+use gridtail::event::{self, EventType, Grouping, NoGrid, TypeNames};
 use gridtail::extract::{Extractor, Rules, read_labelled, write_bmes};
 use gridtail::graph::model::Model;
 use gridtail::graph::plans::{self, Plans};
@@ -143,8 +143,9 @@ pub fn plans() -> Target {
 /// Exported labels, dispatch logs, and sentences with their entities. Each reader sees every input.
 pub fn labels() -> Target {
     let (lexicon, mut log) = (lexicon(), DispatchLog::new(&Assets::default(), &EventType::BUILT_IN).unwrap());
+    let types = TypeNames::load(&Assets::default(), &EventType::BUILT_IN).unwrap();
     let read = move |bytes: &[u8]| {
-        let samples = Sample::read_all("a", bytes);
+        let samples = Sample::read_all("a", bytes, &types);
         samples.iter().flatten().for_each(|sample| drop((sample.id(), sample.time(), sample.event(&lexicon))));
         let sentences = read_labelled(&decode(bytes), "a");
         sentences.iter().flatten().for_each(|sentence| write_bmes(sentence, &mut std::io::sink()).unwrap());

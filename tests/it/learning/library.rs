@@ -1,5 +1,5 @@
 use gridtail::engine::Client;
-use gridtail::engine::api::{Learn, Learned, Reply, Request};
+use gridtail::engine::api::{Flag, Handle, Learn, Learned, Reply, Request};
 use gridtail::event::EventType;
 
 use super::{column, labels};
@@ -47,13 +47,44 @@ fn a_bad_line_is_named_and_nothing_is_saved() {
     let good = r#"{"type": "switching", "station": "A", "alarms": [{"text": "CB1", "status": "OPEN"}]}"#;
     for bad in [
         r#"{"type": "switching"}"#,
-        &good.replace("switching", "../x"),
+        &good.replace("switching", "swiching"),
+        &good.replace(r#""switching""#, r#""../x", "site_type": true"#),
         &good.replace(r#""text""#, r#""time": "noon", "text""#),
     ] {
         site.write("labels.jsonl", format!("{good}\n\n{bad}\n"));
         assert!(site.fail(&["import", "labels", "labels.jsonl"]).contains("labels.jsonl:3"), "{bad}");
     }
     assert_eq!(count(&site, "labels"), 0);
+}
+
+#[test]
+fn a_type_may_be_named_in_either_language() {
+    let site = three_faults();
+    site.run(&["--lang", "en", "label", text(&site.json(&["events"])[0], "id"), "电容器故障"]);
+    let alarms = r#"[{"time": "2030-01-01T08:00:00+0800", "text": "CB1", "status": "OPEN"}]"#;
+    site.write("labels.json", format!(r#"[{{"type": "母线故障", "station": "A", "alarms": {alarms}}}]"#));
+    site.run(&["import", "labels", "labels.json"]);
+    assert_eq!(column(&labels(&site), "type"), ["capacitor-fault", "bus-fault"]);
+}
+
+#[test]
+fn the_count_of_labels_is_the_size_of_the_library() {
+    let (site, other) = (three_faults(), three_faults());
+    let id = text(&site.json(&["events"])[0], "id").to_owned();
+    other.run(&["label", &id, "line-reclosed"]);
+    site.write("labels.jsonl", other.run(&["export", "labels"]));
+    site.run(&["import", "labels", "labels.jsonl"]);
+    let client = Client::connect(setup(&site)).unwrap();
+    let id = id.parse().unwrap();
+    let steps = [
+        (Handle::Label(vec![id], EventType::BusFault), 1),
+        (Handle::Flag(id, Some(Flag::FalseSignal)), 0),
+        (Handle::Flag(id, None), 1),
+    ];
+    for (handle, left) in steps {
+        client.call(Request::Handle { handle, note: None }).unwrap();
+        assert_eq!((labels(&site).len() as u64, count(&site, "labels")), (left, left));
+    }
 }
 
 #[test]

@@ -50,7 +50,9 @@ fn an_automatic_run_waits_for_approval_then_classifies_and_rolls_back() {
 
     drop((client, service));
     site.write(&format!("data/models/{version}.onnx"), "damaged");
-    assert!(site.fail(&["classify", "later.log"]).contains("damaged"));
+    let refused = site.command(&["classify", "later.log"]).output().unwrap();
+    assert!(refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("damaged"));
+    assert_eq!(network_says(&site)[1], "line-reclosed");
     assert_eq!(states(&site), ["active", "damaged"]);
     site.run(&["model", "use", "shipped"]);
     assert_ne!(network_says(&site)[0], "de-icing");

@@ -1,11 +1,14 @@
 //! Word2vec: CBOW with a hierarchical softmax, as in Mikolov and others (2013).
 
+mod blocks;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use self::blocks::{Block, Blocks};
 use crate::onnx::Matrix;
 
 const WINDOW: usize = 5;
@@ -28,86 +31,80 @@ pub struct Word2vec {
 impl Word2vec {
     /// Each sentence is a list of rows of `vectors`.
     pub fn train(self, sentences: &[&[u32]]) -> Matrix {
-        let run = Run { model: self, sentences };
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
-            return avx2.vectorize(run);
+            return avx2.vectorize(Run::<true> { model: self, sentences });
         }
-        pulp::NullaryFnOnce::call(run)
+        pulp::NullaryFnOnce::call(Run::<false> { model: self, sentences })
     }
 }
 
 /// Lets `pulp` compile the loops below for AVX2 as well; that needs them all inlined.
-struct Run<'a> {
+struct Run<'a, const FUSED: bool> {
     model: Word2vec,
     sentences: &'a [&'a [u32]],
 }
 
-impl pulp::NullaryFnOnce for Run<'_> {
+impl<const FUSED: bool> pulp::NullaryFnOnce for Run<'_, FUSED> {
     type Output = Matrix;
 
     #[inline(always)]
     fn call(self) -> Matrix {
-        let Self { model: Word2vec { mut vectors, fixed, passes, seed }, sentences } = self;
-        let mut counts = vec![0; vectors.rows()];
+        let Self { model: Word2vec { vectors: start, fixed, passes, seed }, sentences } = self;
+        let mut counts = vec![0; start.rows()];
         sentences.iter().copied().flatten().for_each(|&word| counts[word as usize] += 1);
         let common = COMMON * counts.iter().sum::<u64>() as f32;
         let chances: Vec<f32> = counts.iter().map(|&count| common / count as f32).map(|x| x.sqrt() + x).collect();
         let paths = huffman_paths(&counts);
-        let mut nodes = Matrix::zeros(counts.len(), vectors.columns);
+        let mut vectors = Blocks::<FUSED>::of(&start);
+        let mut nodes = Blocks::<FUSED>::of(&Matrix::zeros(counts.len(), start.columns));
 
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let (mut mean, mut error) = (vec![0.0; vectors.columns], vec![0.0; vectors.columns]);
-        let (mut kept, mut context, mut scores) = (Vec::new(), Vec::new(), Vec::new());
+        let mut mean = vec![Block::ZERO; vectors.width];
+        let (mut kept, mut context, mut steps) = (Vec::new(), Vec::new(), Vec::new());
         let total = passes * sentences.len();
         for (done, sentence) in sentences.iter().cycle().take(total).enumerate() {
             let rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * done as f32 / total as f32;
-            kept.clear();
-            kept.extend(sentence.iter().filter(|&&word| rng.random::<f32>() < chances[word as usize]));
+            // With no branch, which the processor could not predict.
+            kept.resize(sentence.len(), 0);
+            let mut count = 0;
+            for &word in *sentence {
+                kept[count] = word as usize;
+                count += usize::from(rng.random::<f32>() < chances[word as usize]);
+            }
+            let kept = &kept[..if count > 1 { count } else { 0 }];
             for (place, &word) in kept.iter().enumerate() {
                 let reach = rng.random_range(1..=WINDOW);
                 context.clear();
-                context.extend_from_slice(&kept[place.saturating_sub(reach)..place]);
-                context.extend_from_slice(&kept[place + 1..kept.len().min(place + 1 + reach)]);
-                if context.is_empty() {
-                    continue;
-                }
+                context.extend(&kept[place.saturating_sub(reach)..place]);
+                context.extend(&kept[place + 1..kept.len().min(place + 1 + reach)]);
                 vectors.average(&context, &mut mean);
-                error.fill(0.0);
                 // All the scores first: they do not depend on each other, so the processor overlaps them.
-                let path = &paths[word as usize];
-                scores.clear();
-                for &(node, _) in path {
-                    scores.push(dot(&mean, nodes.row(node)));
+                steps.clear();
+                for &(node, _) in &paths[word] {
+                    steps.push((node, nodes.dot(node, &mean)));
                 }
-                for (&(node, turn), &score) in path.iter().zip(&scores) {
-                    if score.abs() < SURE {
-                        let step = rate * (turn - 1.0 / (1.0 + (-score).exp()));
-                        for ((error, node), mean) in error.iter_mut().zip(nodes.row_mut(node)).zip(&mean) {
-                            *error += step * *node;
-                            *node += step * mean;
-                        }
+                for ((_, step), (_, turn)) in steps.iter_mut().zip(&paths[word]) {
+                    *step = if step.abs() < SURE { rate * (turn - 1.0 / (1.0 + (-*step).exp())) } else { 0.0 };
+                }
+                steps.retain(|(_, step)| *step != 0.0);
+                context.retain(|&word| word >= fixed);
+                // A block at a time, so that the mean and the error stay in registers.
+                for (at, mean) in mean.iter().enumerate() {
+                    let (mean, mut error) = (*mean, Block::ZERO);
+                    for &(node, step) in &steps {
+                        let node = nodes.block(node, at);
+                        error.add::<FUSED>(node, step);
+                        node.add::<FUSED>(&mean, step);
+                    }
+                    for &word in &context {
+                        vectors.block(word, at).add::<FUSED>(&error, 1.0);
                     }
                 }
-                context.retain(|&word| word as usize >= fixed);
-                vectors.add_to(&context, &error, 1.0);
             }
         }
-        vectors
+        vectors.into_matrix(start.columns)
     }
-}
-
-/// Sums in lanes, as the compiler may not reorder a sum of floats itself.
-#[inline(always)]
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..16 {
-            lanes[lane] += a[lane] * b[lane];
-        }
-    }
-    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 /// For each word, the inner nodes between it and the root, with the side (0 or 1) that it lies on.
@@ -145,7 +142,7 @@ mod tests {
         let start = random(200, 18, 0.03, &mut rng);
         let model = Word2vec { vectors: start.clone(), fixed: 1, passes: 3, seed: 1 };
         let vectors = model.train(&sentences.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let likeness = |a, b| dot(vectors.row(a), vectors.row(b));
+        let likeness = |a, b| vectors.row(a).iter().zip(vectors.row(b)).map(|(a, b)| a * b).sum::<f32>();
         assert!((2..100).all(|word| likeness(1, word) > likeness(1, word + 100)));
         assert_eq!(vectors.row(0), start.row(0));
     }

@@ -1,0 +1,89 @@
+//! What the lexicon did not understand of an event, and so how far the rules can be trusted with it.
+
+use super::Event;
+use super::episode::TOGETHER_MS;
+use crate::alarm::{Alarm, Bay, Equipment, Role, Signal};
+use crate::text::fold_name;
+
+/// How long a breaker takes to open.
+const OPENING_MS: i64 = 300;
+
+impl Event {
+    /// Of the signals that acted, those nearest to the opening first.
+    pub fn unknown_wordings(&self) -> Vec<&str> {
+        let mut lines: Vec<&Alarm> = self.alarms.iter().filter(|line| line.signal().acts(Role::Unknown)).collect();
+        lines.sort_by_key(|line| line.time.millis.abs_diff(self.time.millis));
+        lines.into_iter().map(|line| line.signal().wording.as_str()).collect()
+    }
+
+    /// Its bay, if no line says what kind of equipment that is.
+    pub(super) fn unexplained_bay(&self) -> Option<&Bay> {
+        let bays = || self.signals().map(|signal| &signal.bay);
+        let is_named = self.kind != Equipment::Unknown && bays().any(|bay| bay.kind == self.kind);
+        bays().find(|bay| !is_named && bay.kind == Equipment::Unknown && bay.key == self.equipment_key)
+    }
+
+    /// The word for its equipment, where that is named like a unit of plant that the lexicon lacks.
+    pub fn unknown_plant(&self) -> Option<String> {
+        let is_unit = |bay: &&Bay| bay.is_unknown_plant() || bay.key.ends_with(char::is_numeric);
+        self.unexplained_bay().filter(is_unit)?.name_ending()
+    }
+
+    /// Whether the lexicon knew only part of a line that the rules go by.
+    pub fn is_partly_understood(&self) -> bool {
+        self.unexplained_bay().is_some()
+            || self.signals().any(|signal| signal.is_trigger() && signal.partly_unknown && !signal.role.is_position())
+    }
+
+    /// Whether all that it rests on is one half-known signal, with no breaker moving.
+    pub fn is_flimsy(&self) -> bool {
+        self.signals().all(|signal| {
+            signal.role != Role::Breaker
+                && (!signal.acts(Role::TripFlag) || signal.bay.is_empty())
+                && (!signal.is_trigger()
+                    || signal.partly_unknown
+                        && (signal.is_trip() || signal.role == Role::Earth && signal.bay.kind != Equipment::Bus))
+        })
+    }
+
+    pub(super) fn is_led_by_unknown(&self) -> bool {
+        self.acted_before_opening(|signal| signal.role == Role::Unknown && self.could_open(signal))
+    }
+
+    /// An alarm in the bay, just as it opened with no protection, may be that protection in other words.
+    pub(super) fn may_be_misread(&self) -> bool {
+        let is_suspect = |line: &Alarm| {
+            let signal = line.signal();
+            let is_alarm = signal.acts(Role::Abnormal)
+                || signal.acts(Role::Limit)
+                || signal.acts(Role::Notice) && signal.partly_unknown;
+            let is_prompt = (0..=OPENING_MS).contains(&(self.time.millis - line.time.millis));
+            is_alarm && is_prompt && self.names_a_bay(line) && self.could_open(signal)
+        };
+        !self.breakers.is_empty() && self.alarms.iter().any(is_suspect) && !self.signals().any(Signal::is_trip)
+    }
+
+    /// Oil moves more slowly than current, so heavy gas may come after the differential has opened the breakers.
+    pub(super) fn may_hide_gas(&self) -> bool {
+        self.alarms.iter().any(|line| {
+            let (signal, after) = (line.signal(), line.time.millis - self.time.millis);
+            let is_own = signal.bay.kind == Equipment::Transformer && signal.bay.breaker.is_empty();
+            is_own && signal.acts(Role::Unknown) && (0..=TOGETHER_MS).contains(&after)
+        })
+    }
+
+    fn names_a_bay(&self, line: &Alarm) -> bool {
+        let key = &self.equipment_key;
+        !line.signal().bay.is_empty() || key.len() > 3 && fold_name(&line.point.text).contains(key)
+    }
+
+    /// Neither a bus's protection nor a transformer's opens one feeder alone.
+    fn could_open(&self, signal: &Signal) -> bool {
+        let is_branch = !matches!(self.kind, Equipment::Transformer | Equipment::Tie | Equipment::Unknown);
+        match signal.bay.kind {
+            Equipment::Bus => self.breakers.len() > 1,
+            Equipment::Transformer => self.breakers.len() > 1 || !is_branch,
+            _ => true,
+        }
+    }
+}
