@@ -27,11 +27,13 @@ pub(super) struct Gist(u32);
 const NO_READING: u32 = u32::MAX;
 
 impl Row {
+    #[inline]
     pub(super) fn new(point: usize, gist: Gist, reading: Option<usize>) -> Self {
         let reading = reading.map_or(NO_READING, |start| start as u32);
         Self { millis: Time::NONE.millis, offset: Time::NONE.offset, point: point as u32, reading, gist }
     }
 
+    #[inline]
     pub(super) fn at(self, Time { millis, offset }: Time) -> Self {
         Self { millis, offset, ..self }
     }
@@ -114,12 +116,12 @@ impl Written {
 
     #[inline]
     pub fn add_fields(&mut self, key: u64, fields: [&str; 3]) {
-        let start = self.text.len() as u32;
-        let [station, content, status] = fields.map(|field| {
+        let mut bounds = [self.text.len() as u32; 4];
+        for (field, end) in fields.into_iter().zip(&mut bounds[1..]) {
             self.text.push_str(field);
-            self.text.len() as u32
-        });
-        self.points.push(Fields { key, bounds: [start, station, content, status], understood: OnceLock::new() });
+            *end = self.text.len() as u32;
+        }
+        self.points.push(Fields { key, bounds, understood: OnceLock::new() });
     }
 
     pub fn add_reading(&mut self, reading: &str) -> usize {

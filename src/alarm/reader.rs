@@ -33,6 +33,7 @@ impl Reader {
     }
 
     /// A line with no header: a time anywhere, and the rest to be told apart.
+    #[inline]
     pub fn free(&mut self, line: &str) -> Result<Row, Why> {
         let stamp = match stamp::find(line, &mut self.day_first) {
             Ok(stamp) => stamp,
@@ -80,6 +81,7 @@ impl Reader {
     }
 
     /// Many systems repeat the time in the text, or add the time of receipt.
+    #[inline]
     fn without_time<'a>(&self, text: &'a str) -> &'a str {
         let start = text.bytes().take_while(|b| b" \t,;|'\"[]".contains(b)).count();
         let could_be = text
@@ -112,6 +114,7 @@ impl Reader {
         Some(self.format.zone.at(millis?.round() as i64))
     }
 
+    #[inline]
     fn resolve(&mut self, stamp: &Stamp) -> Time {
         let wall = stamp.wall.and_utc().timestamp_millis();
         let offset = stamp.offset.unwrap_or_else(|| {
@@ -123,6 +126,7 @@ impl Reader {
         Time { millis: wall - i64::from(offset) * 1000, offset }
     }
 
+    #[inline(always)]
     pub fn row(&mut self, station: &str, content: &str, status: &str) -> Result<Row, Why> {
         let station = self.format.station.as_deref().filter(|_| station.is_empty()).unwrap_or(station);
         self.skimmer.row([station, content, status])

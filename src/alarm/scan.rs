@@ -195,7 +195,7 @@ impl Scanner {
 /// The folded text with each run of punctuation as one space, and the origin of each of its bytes.
 pub fn flatten(text: &str) -> (String, Vec<u32>) {
     let mut flat = String::with_capacity(text.len());
-    let mut origins = Vec::with_capacity(text.len());
+    let mut origins = Vec::with_capacity(text.len() + 4);
     fold_into(text, |c, origin| {
         let is_decimal_point = c == '.'
             && flat.ends_with(|c: char| c.is_ascii_digit())
@@ -216,7 +216,8 @@ pub fn flatten(text: &str) -> (String, Vec<u32>) {
         } else if !flat.is_empty() && !flat.ends_with(' ') {
             flat.push(' ');
         }
-        origins.resize(flat.len(), origin as u32);
+        origins.extend_from_slice(&[origin as u32; 4]);
+        origins.truncate(flat.len());
     });
     (flat, origins)
 }

@@ -60,13 +60,14 @@ pub struct Skimmer {
 }
 
 /// The same for lines that differ only in the reading.
+#[inline]
 fn key([station, content, status]: [&str; 3], reading: Option<Range<usize>>) -> u64 {
     let with = |seed: u64, part: &str| match part {
         "" => seed.rotate_left(8) ^ 1,
         _ => xxh3_64_with_seed(part.as_bytes(), seed),
     };
     let (seed, rest) = reading.map_or((0, content), |span| (with(1, &content[..span.start]), &content[span.end..]));
-    [rest, station, status].into_iter().fold(seed, with)
+    with(with(with(seed, rest), station), status)
 }
 
 impl Skimmer {
@@ -85,15 +86,24 @@ impl Skimmer {
     }
 
     /// `fields` are the station, the content and the status. The row has no time, and is not yet one of `rows`.
+    #[inline(always)]
     pub fn row(&mut self, fields: [&str; 3]) -> Result<Row, Why> {
-        let [station, content, status] = fields;
-        if let Some((rows, written)) = self.last_sizes.take() {
+        if let Some((rows, written)) = self.last_sizes {
             self.rows.reserve(rows);
             self.written.reserve(written);
+            self.last_sizes = None;
         }
-        let value = reading(content);
-        let known = self.recall(fields, value.clone());
-        if let Some(row) = known.or_else(|| value.as_ref().and_then(|_| self.recall(fields, None))) {
+        let value = reading(fields[1]);
+        match self.recall(fields, value.clone()) {
+            Some(row) => Ok(row),
+            None => self.learn(fields, value),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, fields: [&str; 3], value: Option<Range<usize>>) -> Result<Row, Why> {
+        let [station, content, status] = fields;
+        if let Some(row) = value.as_ref().and_then(|_| self.recall(fields, None)) {
             return Ok(row);
         }
         let point = split::point(&self.points.lexicon, station, content, status);
@@ -112,7 +122,7 @@ impl Skimmer {
         Ok(Row::new(place, gist, value.map(|span| self.written.add_reading(&content[span]))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&mut self, fields: [&str; 3], value: Option<Range<usize>>) -> Option<Row> {
         let key = key(fields, value.clone());
         let seen = self.seen.get_mut(&key)?;

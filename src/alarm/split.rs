@@ -50,7 +50,8 @@ fn without_receipt(content: &str) -> &str {
 fn drop_labels<'a>(lexicon: &Lexicon, cells: &mut Vec<&'a str>) {
     let is_label = |label: &str| PARTS.iter().any(|&part| lexicon.is_named(part, label));
     let value = |cell: &'a str| cell.split_once([':', '：']).filter(|(label, _)| !label.is_ascii() && is_label(label));
-    if cells.iter().filter_map(|cell| value(cell)).count() > 1 {
+    if cells.iter().filter(|cell| cell.contains(':') || cell.contains('：')).filter_map(|cell| value(cell)).count() > 1
+    {
         *cells = cells.iter().map(|cell| value(cell).map_or(*cell, |(_, value)| value)).collect();
         cells.retain(|cell| !cell.is_empty());
     }
@@ -79,12 +80,15 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
     let mark = mark
         .filter(|mark| !is_prose(mark))
         .or_else(|| Some("  ").filter(|mark| content.is_ascii() && inner(mark) >= 2));
-    let cells: Vec<&str> = match mark {
+    let mut cells: Vec<&str> = match mark {
         Some(mark) => content.split(mark).collect(),
         None => content.split_whitespace().collect(),
     };
-    let cells = cells.into_iter().map(|cell| cell.trim().trim_matches(['"', '\'', '[', ']', '【', '】']).trim());
-    (cells.filter(|cell| !cell.is_empty() && *cell != "-").collect(), mark.is_none())
+    cells.retain_mut(|cell| {
+        *cell = cell.trim().trim_matches(|c| matches!(c, '"' | '\'' | '[' | ']' | '【' | '】')).trim();
+        !cell.is_empty() && *cell != "-"
+    });
+    (cells, mark.is_none())
 }
 
 /// Whether the cell is a station's name and no more. 站用变 and #1主变 end like one.

@@ -102,7 +102,7 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, options: &[&str]) -> bool {
         let found = options.iter().find_map(|option| self.rest.strip_prefix(option.as_bytes()));
         found.map(|rest| self.rest = rest).is_some()
@@ -120,6 +120,7 @@ impl Cursor<'_> {
         (count > 0).then_some((value, count))
     }
 
+    #[inline]
     fn number(&mut self) -> Option<u32> {
         self.digits(2).map(|(value, _)| value)
     }
@@ -194,16 +195,16 @@ impl Cursor<'_> {
     fn clock(&mut self) -> Result<(NaiveTime, Option<i32>), Why> {
         self.eat(&["日"]);
         while !self.rest.first().is_some_and(u8::is_ascii_digit) && self.gap() {}
-        let mut afternoon = self.half_of_day();
+        let mut afternoon = if self.rest.first().is_some_and(u8::is_ascii_digit) { None } else { self.half_of_day() };
         let (hour, count) = self.digits(6).ok_or(Why::NoTime)?;
         let (mut hour, minute, second) = if count == 6 {
             (hour / 10_000, hour / 100 % 100, hour % 100)
         } else {
             let is_dashed = count == 2 && matches!(self.rest, [b'-', _, _, b'-', ..]);
-            let dash = if is_dashed { "-" } else { ":" };
-            let minute =
-                self.eat(&[dash, "时", "：", "点", "."]).then(|| self.number()).flatten().ok_or(Why::NoTime)?;
-            let second = self.eat(&[dash, "分", "：", "."]).then(|| self.number()).flatten().ok_or(Why::NoSeconds)?;
+            let has_minute = self.eat(&[":", "时", "：", "点", "."]) || is_dashed && self.eat(&["-"]);
+            let minute = has_minute.then(|| self.number()).flatten().ok_or(Why::NoTime)?;
+            let has_second = self.eat(&[":", "分", "：", "."]) || is_dashed && self.eat(&["-"]);
+            let second = has_second.then(|| self.number()).flatten().ok_or(Why::NoSeconds)?;
             (hour, minute, second)
         };
         let millis = self.fraction(count == 6);
@@ -235,7 +236,11 @@ impl Cursor<'_> {
         }
         ahead.eat(&["秒"]);
         *self = ahead;
-        if is_millis { value.min(999) } else { (u64::from(value) * 1000 / 10u64.pow(count as u32)) as u32 }
+        if is_millis || count == 3 {
+            value.min(999)
+        } else {
+            (u64::from(value) * 1000 / 10u64.pow(count as u32)) as u32
+        }
     }
 
     fn half_of_day(&mut self) -> Option<bool> {

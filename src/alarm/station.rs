@@ -1,6 +1,6 @@
 //! One name for a station, however a line dresses it.
 
-use crate::text::{fold, fold_name};
+use crate::text::{fold, fold_name, is_han};
 
 /// Names that differ only in these are one station. "Change" is how machine translation renders 变.
 const ENDINGS: [&str; 4] = ["变电站", "变电所", "变", "站"];
@@ -11,6 +11,9 @@ const OTHER_ENGLISH_ENDINGS: [&str; 4] = ["plant", "switchyard", "gsp", "bsp"];
 
 /// Without the region or the voltage in front: `东川电网.110kV城东变` is `城东变`.
 pub fn plain_name(station: &str) -> &str {
+    if station.chars().all(is_han) {
+        return station;
+    }
     let mut name = station.trim().trim_matches(['[', ']', '【', '】', ':', '：', '/']);
     if !name.is_ascii() {
         name = name.rsplit(['.', '/', '．', '·']).next().unwrap_or(name);
