@@ -151,7 +151,7 @@ fn history(stored: usize) {
     for (subject, key) in [("events", "3"), ("alarms", "\t")] {
         let opening =
             timed(|| _ = console.send(key).shows(&format!("[{}", subject[..1].to_uppercase())).shows(" found"));
-        println!("History, all {subject}: {opening:.0?}");
+        println!("History, all {subject}: {} ms", opening.as_millis());
         for text in ["开关", "重瓦斯", "滨河线 分闸", "没有这条"] {
             console.send("/");
             let mut took = Duration::ZERO;
@@ -166,7 +166,7 @@ fn history(stored: usize) {
                     });
                 });
             }
-            println!("History, {subject} with {text}: {took:.0?}");
+            println!("History, {subject} with {text}: {} ms", took.as_millis());
             console.send("\x15\r").hides(&format!("Text {text}")).shows(" found");
         }
     }

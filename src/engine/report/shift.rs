@@ -22,6 +22,8 @@ pub fn report(
     stations: Vec<String>,
     phrases: &Phrases,
 ) -> Result<Report> {
+    // From 1970 to the year 9999, so that no sum of times overflows.
+    let [since, until] = [since, until].map(|bound| bound.map(|millis| millis.clamp(0, 253_402_300_800_000)));
     let now = now_ms();
     let latest = Query { until: Some(now + SHIFT_MS), newest_first: true, limit: Some(1), ..Query::default() };
     let last_line = engine.alarms(&latest)?.first().map_or(Zone::Local.at(now), |alarm| alarm.time);

@@ -16,8 +16,8 @@ const OUT_OF_SERVICE: &str = "热备 冷备 检修 备用";
 const OUTAGES: &str = "停电 停役 停运 陪停 检修";
 const INTENTIONS: &str = "计划 申请 定于 拟于 将于 安排";
 const TRIPS: &str = "跳闸 跳开 掉闸 重合成功 重合不 重合失败 保护动作 拒动";
-const REMEDIES: &str = "清除 清理 更换 处理 抢修 修复 消缺 修剪 砍 紧固 恢复";
-const NOT_DONE: &str = "不得 禁止 严禁 期间 取消 作废";
+const REMEDIES: &str = "清除 清理 更换 处理 抢修 修复 消缺 修剪 砍 紧固 恢复 试送 强送";
+const NOT_DONE: &str = "不得 禁止 严禁 不要 不准 不许 无需 不需 暂不 暂缓 未执行 期间 取消 作废";
 
 /// The first row whose words the text has gives a written fault's type.
 const TYPES: [(&str, EventType); 8] = [
@@ -53,23 +53,23 @@ pub struct Tagged<'a> {
 
 impl Tagged<'_> {
     /// Each fact, with the characters that name what it is about. A line of several orders has a fact for each.
-    pub fn facts(&self) -> Vec<(Fact, Range<usize>)> {
-        let (passage, text) = (self.passage, String::from_iter(&self.passage.text));
+    /// `text` is the passage without what it denies.
+    pub fn facts(&self, text: &str) -> Vec<(Fact, Range<usize>)> {
+        let passage = self.passage;
         let has = |fields: &[Field]| fields.iter().any(|&field| passage.has(field));
-        let tripped =
-            has_any(&text, TRIPS) && !passage.has(Field::Opinion) || has(&[Field::Phenomena, Field::Handling]);
+        let tripped = has_any(text, TRIPS) && !passage.has(Field::Opinion) || has(&[Field::Phenomena, Field::Handling]);
         let has_period = self.of("time", 0..passage.text.len()).count() > 1 && !passage.has(Field::Order);
         let planned = has(&[Field::Period, Field::Work, Field::Opinion])
-            || has_any(&text, OUTAGES) && (has_any(&text, INTENTIONS) || has_period);
+            || has_any(text, OUTAGES) && (has_any(text, INTENTIONS) || has_period);
         let troubled = self.entities.iter().any(|entity| matches!(entity.kind.as_str(), "phenomenon" | "cause"))
             || passage.has(Field::Cause);
         let subject = |kinds: &[&str]| passage.range(Field::Equipment).unwrap_or_else(|| self.first_clause(kinds));
         if planned && !tripped {
-            let fact = if has_any(&text, "取消 作废") { Fact::Note } else { self.outage(&text) };
+            let fact = if has_any(text, "取消 作废") { Fact::Note } else { self.outage(text) };
             return vec![(fact, subject(&["operation", "state"]))];
         }
         if tripped || troubled {
-            return vec![(self.fault(&text), subject(&[]))];
+            return vec![(self.fault(text), subject(&[]))];
         }
         let orders: Vec<_> = self.clauses().filter_map(|clause| Some((self.order(clause.clone())?, clause))).collect();
         if orders.is_empty() { vec![(Fact::Note, 0..passage.text.len())] } else { orders }
@@ -115,7 +115,10 @@ impl Tagged<'_> {
         let operation = self.of("operation", clause.clone()).next().map(|entity| entity.text.clone());
         let mut states: Vec<String> =
             self.of("state", clause.clone()).take(2).map(|entity| entity.text.clone()).collect();
-        let is_order = (operation.is_some() || !states.is_empty())
+        // With the state that it was to reach denied, the one left is where it stays.
+        let is_kept = states.len() == 1 && has_any(&self.passage.words(clause.clone()), "未转 不转 未改 不改");
+        let is_order = !is_kept
+            && (operation.is_some() || !states.is_empty())
             && self.has_name(&clause)
             && !has_any(&self.passage.words(clause), NOT_DONE);
         let (to_state, from_state) = (states.pop().unwrap_or_default(), states.pop().unwrap_or_default());

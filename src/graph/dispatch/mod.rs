@@ -1,5 +1,6 @@
 //! Switching orders, outage plans and fault records, read from text and linked to the grid's own entities.
 
+mod denial;
 mod file;
 mod meaning;
 mod names;

@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use chrono::{NaiveDateTime, TimeDelta};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::denial::affirmed;
 use super::meaning::Tagged;
 use super::names::names;
 use super::passage::{Field, Passage, passages};
@@ -56,8 +57,9 @@ pub fn read(source: &str, bytes: &[u8], extractor: &Extractor, zone: Zone, now: 
     let (mut reading, mut above) = (Reading::default(), Above::default());
     let order = DayOrder::of(passages.iter().map(|passage| String::from_iter(&passage.text)));
     for (passage, entities) in passages.iter().zip(&entities) {
+        let (said, entities) = &affirmed(&passage.text, entities);
         let tagged = tag(passage, entities, &above.station);
-        let facts = tagged.facts();
+        let facts = tagged.facts(said);
         let is_outage = matches!(facts[0].0, Fact::Outage { .. });
         let written = time_words(passage, entities, is_outage, order);
         let own = above.period_of(&written, is_outage, now);

@@ -131,3 +131,44 @@ fn a_night_outage_ends_the_next_day_and_tomorrow_counts_from_now() {
     let found = records("3月22日22:00至次日6:00 城东变10kVⅠ段母线停电检修\n明天9:00至16:00，望江变110kV望东线计划停电");
     assert_eq!([found[0].to, found[1].from], [Some(at("2024-03-23 06:00")), Some(at("2024-03-11 09:00"))]);
 }
+
+#[test]
+fn what_a_record_denies_is_no_cause_phenomenon_or_type() {
+    let fault = |rest: &str| match records(&format!("3月5日8时11分，城东变{rest}")).remove(0) {
+        Record { fact: Fact::Fault { kind, phenomena, cause, .. }, terms, .. } => (kind, phenomena, cause, terms),
+        other => panic!("{other:?}"),
+    };
+    for (rest, cause) in [
+        ("排除雷击，原因为鸟害", "鸟害"),
+        ("巡线未发现树障，查明为吊车碰线", "吊车碰线"),
+        ("巡线未见树障、鸟害但有雷击", "雷击"),
+        ("现场无雷击、树障，系鸟害", "鸟害"),
+        ("不是雷击而是鸟害", "鸟害"),
+        ("雷击的可能性已排除，判断为鸟害", "鸟害"),
+        ("不排除雷击", "雷击"),
+        ("排除树障后试送成功", "树障"),
+        ("巡线未发现异常，疑为雷击", "雷击"),
+    ] {
+        let (.., found, terms) = fault(&format!("滨河线跳闸，重合成功，{rest}。"));
+        let filed: Vec<_> = terms.iter().filter(|(kind, _)| *kind == Kind::Cause).map(|(_, name)| name).collect();
+        assert!(found == cause && filed == [cause], "{rest}: {found} {filed:?}");
+    }
+    let (kind, phenomena, ..) = fault("#1主变差动保护动作跳闸，本体重瓦斯、失灵保护未动作，检查无漏油、着火");
+    assert_eq!((kind, phenomena), (Some(EventType::TransformerElectrical), vec!["跳闸".to_owned()]));
+    assert_eq!(fault("滨河线A相接地，开关未跳闸").0, Some(EventType::EarthFault));
+    assert_eq!(fault("滨河线速断跳闸，未重合").0, Some(EventType::LineNoReclose));
+}
+
+#[test]
+fn an_order_or_outage_that_is_denied_is_only_a_note() {
+    for rest in [
+        "124开关暂不转检修",
+        "124开关未由运行转检修",
+        "124开关由运行未转检修",
+        "124开关未拉开",
+        "计划对滨河线不停电作业",
+    ] {
+        let found = records(&format!("3月5日8时11分，城东变{rest}"));
+        assert!(matches!(found[..], [Record { fact: Fact::Note, .. }]), "{found:?}");
+    }
+}
