@@ -1,8 +1,7 @@
 //! The latest lines, which wait in a file of their own to be sealed into a block.
 //!
-//! They are fsynced there first, and count as stored once the index has their ids, with their checkpoints.
+//! They are fsynced there as their batch commits, and count as stored once the index has their ids.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,24 +13,26 @@ use super::journal::{Packed, read_records};
 use super::{Batch, Draft, Held, Line, Store};
 use crate::alarm::Alarm;
 
-impl Store {
-    /// Gives their ids. They are stored once the batch is committed.
-    pub fn add_lines(&self, batch: &mut Batch, alarms: &[Alarm]) -> Result<Range<u64>> {
-        let ids = batch.lines.next_id..batch.lines.next_id + alarms.len() as u64;
+impl Batch {
+    /// Gives their ids.
+    pub fn add_lines(&mut self, alarms: &[Alarm]) -> Result<Range<u64>> {
+        let ids = self.lines.next_id..self.lines.next_id + alarms.len() as u64;
         if alarms.is_empty() {
             return Ok(ids);
         }
         let lines: Vec<Line> = ids.clone().zip(alarms).map(|(id, alarm)| Line::of(id, alarm)).collect();
-        self.head.held().append(&(ids.start, Packed::new(&lines)?))?;
-        batch.put(&NEXT_ID, [], &ids.end)?;
-        let view = Arc::make_mut(&mut batch.lines);
+        self.head.push((ids.start, Packed::new(&lines)?));
+        self.put(&NEXT_ID, [], &ids.end)?;
+        let view = Arc::make_mut(&mut self.lines);
         view.next_id = ids.end;
         for (id, alarm) in ids.clone().zip(alarms) {
             view.head.entry(alarm.point.station_key.clone()).or_default().push((id, alarm.clone()));
         }
         Ok(ids)
     }
+}
 
+impl Store {
     /// Moves the head into a block.
     pub fn seal(&self) -> Result<()> {
         let view = self.lines();
@@ -59,14 +60,13 @@ impl Store {
         let view = self.lines();
         let sealed_to = view.blocks.last().map_or(1, |block| block.summary.ids.end);
         let stored = sealed_to..if is_index_fresh { u64::MAX } else { view.next_id };
-        // A batch that failed left its ids to the next.
-        let mut chunks = BTreeMap::new();
+        let mut chunks = Vec::new();
         for record in read_records::<(u64, Packed)>(self.folder(), HEAD, 0)? {
-            if let Some((first, lines)) = record?.entry.ok().filter(|(first, _)| stored.contains(first)) {
-                chunks.insert(first, lines.unpack()?);
+            if let Some((_, lines)) = record?.entry.ok().filter(|(first, _)| stored.contains(first)) {
+                chunks.push(lines.unpack()?);
             }
         }
-        let lines = chunks.values().map(|bytes| postcard::from_bytes::<Vec<Line>>(bytes));
+        let lines = chunks.iter().map(|bytes| postcard::from_bytes::<Vec<Line>>(bytes));
         let lines = lines.collect::<Result<Vec<_>, _>>()?.concat();
         ensure!(
             is_index_fresh || lines.len() as u64 == stored.end - stored.start,

@@ -97,8 +97,10 @@ impl Store {
 
     /// All of it or none. It outlives the process once [`Self::flush`] returns, and the machine within a second.
     pub fn commit(&self, batch: Batch) -> Result<()> {
-        let Batch { writes, lines, retired, .. } = batch;
+        let Batch { writes, lines, head, retired, .. } = batch;
+        // In this order: a rebuild that found the lines, and not that their events were live, would raise no alarm.
         self.keep(&writes)?;
+        head.iter().try_for_each(|lines| self.head.held().append(lines))?;
         self.index.apply(writes)?;
         *self.view.held() = lines;
         retired.iter().for_each(|block| block.retire());

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::index::{Index, Rows, Writes};
+use super::journal::Packed;
 use super::{Block, View};
 
 /// The first byte of the keys of every kept table.
@@ -118,13 +119,15 @@ pub struct Batch {
     index: Arc<Index>,
     pub(super) writes: Writes,
     pub(super) lines: Arc<View>,
+    /// New lines, by the id of the first.
+    pub(super) head: Vec<(u64, Packed)>,
     /// Blocks that others have replaced.
     pub(super) retired: Vec<Arc<Block>>,
 }
 
 impl Batch {
     pub(super) fn new(index: Arc<Index>, lines: Arc<View>) -> Self {
-        Self { index, writes: Writes::new(), lines, retired: Vec::new() }
+        Self { index, writes: Writes::new(), lines, head: Vec::new(), retired: Vec::new() }
     }
 
     pub fn lines(&self) -> Arc<View> {

@@ -56,7 +56,7 @@ impl Engine {
             }
             let (runs, now) = (new_lines(pieces, batch)?, now_ms());
             let all: Vec<Alarm> = runs.concat();
-            let ids = self.store.add_lines(batch, &all)?;
+            let ids = batch.add_lines(&all)?;
             let mut groups = [Vec::new(), Vec::new()];
             for (piece, run) in pieces.iter().zip(runs) {
                 let is_live = |alarm: &Alarm| piece.live || (now - alarm.time.millis).abs() < RECENT_MS;

@@ -189,7 +189,7 @@ mod tests {
                 let new: Vec<_> =
                     chunk.iter().zip(is_new).filter(|(_, is_new)| *is_new).map(|(line, _)| line).collect();
                 new.iter().for_each(|(_, line)| stored[*line] += 1);
-                store.add_lines(&mut batch, &Vec::from_iter(new.into_iter().map(alarm))).unwrap();
+                batch.add_lines(&Vec::from_iter(new.into_iter().map(alarm))).unwrap();
             }
             let in_file = |file, line| lines.iter().filter(|&&other| other == (file, line)).count();
             let most = std::array::from_fn(|line| (0..4).map(|file| in_file(file, line)).max().unwrap());
