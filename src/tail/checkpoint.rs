@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Serial;
 use super::content::Stamp;
+use super::ending::{Ending, hash_alarm};
 use crate::alarm::{Alarm, FileState};
 
 /// A file is known by this many bytes at its start and this many before the point reached.
@@ -41,7 +42,7 @@ pub struct Checkpoint {
 
     /// Set while the file has given just one alarm.
     pub lone: Option<Lone>,
-    has_alarms: bool,
+    pub ending: Option<Ending>,
 
     head: Vec<u64>,
     tail: u64,
@@ -91,13 +92,14 @@ impl Checkpoint {
     }
 
     pub fn note_alarms(&mut self, alarms: &[Alarm], serial: Serial) {
-        let Some(Alarm { time, point }) = alarms.first() else { return };
-        let is_only = !std::mem::replace(&mut self.has_alarms, true) && alarms.len() == 1;
-        self.lone = is_only.then(|| {
-            let (words, seed) = ([&point.station_key, &point.text, &point.status], time.millis.cast_unsigned());
-            let alarm = words.iter().fold(serial.series ^ seed, |hash, word| xxh3_64_with_seed(word.as_bytes(), hash));
-            Lone { serial, alarm, is_repeat: false }
-        });
+        self.lone = match alarms {
+            [] => self.lone,
+            [only] if self.ending.is_none() => {
+                Some(Lone { serial, alarm: hash_alarm(only) ^ serial.series, is_repeat: false })
+            }
+            _ => None,
+        };
+        self.ending = Ending::after(self.ending, alarms);
     }
 
     /// Whether this is another one-alarm file of that file's series, which it does not continue however like it is.

@@ -5,6 +5,7 @@
 
 mod checkpoint;
 mod content;
+mod ending;
 mod feed;
 mod files;
 mod follower;

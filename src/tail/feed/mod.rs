@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::ending::Ending;
 use super::files::Files;
 use super::ledger::{Beginning, SharedLedger};
 use super::reading::{CHUNK, Decoder};
@@ -34,8 +35,8 @@ pub struct Feed {
     decoder: Decoder,
     files: Files,
     open: Option<open::Open>,
-    /// The names last read under, each with the time of its last line.
-    last_times: VecDeque<(u64, i64)>,
+    /// How each of the logs that were read last ends, whatever rotation has named its files.
+    endings: VecDeque<(u64, Ending)>,
     /// How many times the folder has been listed, and what was wrong the last time.
     listings: u32,
     trouble: Option<SourceState>,
@@ -70,7 +71,7 @@ impl Feed {
             ledger,
             files: Files::default(),
             open: None,
-            last_times: VecDeque::new(),
+            endings: VecDeque::new(),
             listings: 0,
             trouble: None,
             next_listing: now,

@@ -73,8 +73,14 @@ impl Feed {
         let (mut content, head) = Content::open(file.clone(), stamp.size)?;
         let (mut likely, predecessor) = {
             let (marks, ledger) = (marks(&head), self.ledger.held());
-            (ledger.likely(&marks, entry.checkpoint), ledger.last_at(stamp.inode).map(|(id, _)| id))
+            (ledger.likely(&marks, entry.checkpoint), ledger.last_at(stamp.inode))
         };
+        // It may have grown, and another source read on in it, since we took its size.
+        let is_ahead = likely.iter().chain(&predecessor).any(|(_, checkpoint)| checkpoint.end() > stamp.size);
+        if is_ahead && file.metadata()?.len() > stamp.size {
+            self.files.enqueue(path, 0);
+            return Ok(None);
+        }
         likely.retain(|(_, checkpoint)| !checkpoint.is_of_sibling(serial, stamp));
         let (continued, known) = furthest(likely, &mut content, &head)?.unzip();
 
@@ -117,7 +123,7 @@ impl Feed {
             script.encoding(&head, &mut checkpoint.utf8, &mut self.decoder.guess);
         }
         let reading = Reading { content, script, checkpoint, holes_until: 0 };
-        Ok(Some(Open { path: path.clone(), serial, file, id, predecessor, reading }))
+        Ok(Some(Open { path: path.clone(), serial, file, id, predecessor: predecessor.map(|(id, _)| id), reading }))
     }
 }
 

@@ -9,6 +9,7 @@ use super::Feed;
 use super::open::Open;
 use crate::tail::Piece;
 use crate::tail::checkpoint::Checkpoint;
+use crate::tail::ending::{Ending, log_of};
 use crate::tail::files::RECENT;
 use crate::tail::reading::Step;
 
@@ -68,11 +69,12 @@ impl Feed {
             return false;
         }
         let checkpoint = &mut open.reading.checkpoint;
-        if self.takes_over(&piece, checkpoint.name, before == 0) {
-            (piece.overlaps, checkpoint.overlap_until) = (false, 0);
-        }
         checkpoint.settled = step == Step::Done;
         checkpoint.note_alarms(&piece.alarms, open.serial);
+        let earlier = self.note_ending(&piece, checkpoint.ending);
+        if before == 0 && piece.live && earlier.is_some_and(|earlier| earlier.is_followed_by(&piece.alarms)) {
+            (piece.overlaps, checkpoint.overlap_until) = (false, 0);
+        }
         // Two copies of one file must not take the checkpoint from each other at every tick.
         let is_news = |saved: &Checkpoint| {
             saved.stamp != checkpoint.stamp && !self.files.is_recent(&open.path) && !self.files.is_departed(&open.path)
@@ -84,16 +86,15 @@ impl Feed {
         true
     }
 
-    /// Whether the lines go on in time from those last read under their name, as after a rotation.
-    /// Then a line that was also the old file's last is a real repeat, and no overlap.
-    fn takes_over(&mut self, piece: &Piece, name: u64, is_first: bool) -> bool {
-        let (Some(first), Some(last)) = (piece.alarms.first(), piece.alarms.last()) else { return false };
-        let known = self.last_times.iter().position(|&(known, _)| known == name);
-        let before = known.and_then(|at| self.last_times.remove(at));
-        self.last_times.push_front((name, last.time.millis));
-        self.last_times.truncate(RECENT);
-        let is_in_order = piece.alarms.iter().all(|alarm| alarm.time.millis >= first.time.millis);
-        is_first && is_in_order && before.is_some_and(|(_, millis)| first.time.millis >= millis)
+    /// Gives how the piece's log ended before. After a restart, looking at its older files again brings that back.
+    fn note_ending(&mut self, piece: &Piece, ending: Option<Ending>) -> Option<Ending> {
+        let (log, ending) = (log_of(&piece.path), ending?);
+        let known = self.endings.iter().position(|&(known, _)| known == log);
+        let earlier = known.and_then(|at| self.endings.remove(at)).map(|(_, earlier)| earlier);
+        let stands = earlier.filter(|earlier| piece.alarms.is_empty() && earlier.millis > ending.millis);
+        self.endings.push_front((log, stands.unwrap_or(ending)));
+        self.endings.truncate(RECENT);
+        earlier
     }
 
     fn count(&mut self, piece: &Piece, now: Instant) {

@@ -121,7 +121,7 @@ fn sources_that_share_a_file_give_each_line_once_and_stop_when_dropped() {
     }
     drop(follower);
     read.extend(batches.iter().flat_map(numbers));
-    assert_eq!(read, Vec::from_iter(0..5000));
+    assert!(read == Vec::from_iter(0..5000), "{} lines", read.len());
 }
 
 #[test]
@@ -149,9 +149,18 @@ fn a_repeat_across_a_rotation_is_no_overlap_but_a_new_export_is() {
     rig.rename("a.log", "a.log.1");
     rig.write("a.log", lines(4..9));
     rig.look();
-    rig.write("a.log", lines(6..12));
+    rig.restart();
+    rig.rename("a.log", "a.log.2");
+    rig.write("a.log.3", lines([9, 7, 10]));
+    rig.write("a.log", lines([10, 11]));
+    [("a.log.1", 30), ("a.log.2", 20), ("a.log.3", 10)].iter().for_each(|(name, seconds)| rig.age(name, *seconds));
     rig.look();
-    assert_eq!(rig.pieces.iter().map(|piece| piece.overlaps).collect::<Vec<_>>(), [true, false, true]);
+    for export in [lines(6..13), lines((11..15).rev())] {
+        rig.write("a.log", export);
+        rig.look();
+    }
+    let overlaps: Vec<bool> = rig.pieces.iter().map(|piece| piece.overlaps).collect();
+    assert_eq!(overlaps, [true, false, false, false, true, true]);
 }
 
 #[test]
