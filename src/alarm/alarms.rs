@@ -1,6 +1,7 @@
 //! Many lines at once, each in a few bytes. What a line means is worked out only when somebody asks.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -76,7 +77,7 @@ impl Stations {
 pub(super) struct Written {
     points: Vec<Fields>,
     text: String,
-    /// Of the texts of those that came understood.
+    /// Of the texts that are kept elsewhere, or that storing will spell out.
     bytes: usize,
     /// Each ends in a space.
     readings: String,
@@ -124,9 +125,10 @@ impl Written {
         self.points.push(Fields { key, bounds, understood: OnceLock::new() });
     }
 
-    pub fn add_reading(&mut self, reading: &str) -> usize {
+    pub fn add_reading(&mut self, content: &str, reading: Range<usize>) -> usize {
         let start = self.readings.len();
-        self.readings.extend([reading, " "]);
+        self.readings.extend([&content[reading], " "]);
+        self.bytes += content.len();
         start
     }
 
@@ -223,6 +225,12 @@ impl Alarms {
             rows.sort_by_key(|row| row.millis);
             (key, Self { rows, stations: self.stations.clone(), meanings: self.meanings.clone() })
         })
+    }
+
+    /// Where the rows are in time order. Both ends are included.
+    pub fn between(&self, from: i64, to: i64) -> &[Row] {
+        let rows = &self.rows[..self.rows.partition_point(|row| row.millis <= to)];
+        &rows[rows.partition_point(|row| row.millis < from)..]
     }
 
     /// For each point, in the order that they first come: the place of its latest row, and how many it has.

@@ -1,6 +1,7 @@
 //! A log line's formats, and what its signal means.
 
 mod alarms;
+mod archive;
 mod bay;
 mod columns;
 mod containers;
@@ -30,6 +31,7 @@ mod words;
 use std::sync::Arc;
 
 pub use alarms::{Alarms, Row};
+pub use archive::each_log;
 pub use format::{Format, Layout};
 pub use lexicon::{Lexicon, endings};
 pub use lines::lines;

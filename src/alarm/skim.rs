@@ -14,7 +14,7 @@ use super::{Alarm, Alarms, Lexicon, Row, Why, split};
 /// More than this are not stations, but a column that was mistaken for them.
 const MOST_STATIONS: usize = 100_000;
 const MOST_WRITTEN: usize = 130_000;
-const MOST_WRITTEN_BYTES: usize = 12 << 20;
+const MOST_WRITTEN_BYTES: usize = 16 << 20;
 
 /// What the lines are read for, which says how much is worth remembering.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,16 +110,17 @@ impl Skimmer {
         if !point.text.contains(char::is_alphanumeric) {
             return Err(Why::NoText);
         }
+        let is_only =
+            |own: &str, span: &Range<usize>| *own == content[span.clone()] && content.matches(own).count() == 1;
         // A reading that did not end up in the text cannot be swapped there.
-        let value =
-            value.filter(|span| reading(&point.text).is_some_and(|own| point.text[own] == content[span.clone()]));
+        let value = value.filter(|span| reading(&point.text).is_some_and(|own| is_only(&point.text[own], span)));
         let (key, gist, place) = (key(fields, value.clone()), self.stations.gist(&point), self.written.count());
         self.seen.insert(key, Seen { gist, place: self.first + place as u32 });
         match self.purpose != Purpose::Grouping || point.signal.is_trigger() {
             true => self.written.add_understood(self.points.keep(key, point), content.len()),
             false => self.written.add_fields(key, fields),
         }
-        Ok(Row::new(place, gist, value.map(|span| self.written.add_reading(&content[span]))))
+        Ok(Row::new(place, gist, value.map(|span| self.written.add_reading(content, span))))
     }
 
     #[inline(always)]
@@ -136,7 +137,7 @@ impl Skimmer {
         } else {
             place = (seen.place - self.first) as usize;
         }
-        let reading = value.map(|span| self.written.add_reading(&fields[1][span]));
+        let reading = value.map(|span| self.written.add_reading(fields[1], span));
         Some(Row::new(place, seen.gist, reading))
     }
 

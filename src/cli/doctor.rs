@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::logs::{Log, LogReader};
+use super::logs::Log;
 use super::{Context, output};
-use crate::alarm::{Alarms, Lexicon, Point, Purpose, Role, Row, Time, Why};
+use crate::alarm::{Alarms, Lexicon, Parser, Point, Purpose, Role, Row, Time, Why};
 use crate::text::Phrases;
 
 pub use super::logs::Args;
@@ -62,9 +62,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn examine(log: &Log, lexicon: &Arc<Lexicon>) -> Result<Findings> {
     let mut found = Findings { path: log.source.path.display().to_string(), ..Findings::default() };
-    let (mut reader, mut unknown) = (LogReader::new(Purpose::Storing, lexicon, &log.source.format())?, BTreeMap::new());
-    for path in &log.files {
-        let encoding = reader.read(log, path, |parser, unread| {
+    let mut parser = Parser::meant_for(Purpose::Storing, lexicon.clone(), &log.source.format())?;
+    let mut unknown = BTreeMap::new();
+    log.each_member(|member| {
+        let path = member.path;
+        let encoding = member.read(&mut parser, |parser, unread| {
             for line in unread.drain(..) {
                 let text = || format!("{}:{}: {:.100}", path.display(), line.number, line.text);
                 found.unread.entry(line.why).or_insert_with(|| Example { count: 0, text: text() }).count += 1;
@@ -75,9 +77,10 @@ fn examine(log: &Log, lexicon: &Arc<Lexicon>) -> Result<Findings> {
             Ok(())
         })?;
         found.encoding = encoding.name();
-    }
-    found.take_in(&reader.parser.take_alarms(), &mut unknown);
-    found.format = reader.parser.family();
+        Ok(())
+    })?;
+    found.take_in(&parser.take_alarms(), &mut unknown);
+    found.format = parser.family();
     found.zone = log.source.zone.to_string();
     (found.first, found.last) = found.span.map_or((None, None), |(first, last)| (first.rfc3339(), last.rfc3339()));
     found.unknown = unknown.into_values().collect();

@@ -1,15 +1,15 @@
 //! The logs that a command is given, and reading them without the engine.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use encoding_rs::Encoding;
 use tempfile::NamedTempFile;
 
 use super::{Context, input};
-use crate::alarm::{Format, Lexicon, Parser, Purpose, Unread, Zone};
+use crate::alarm::{Parser, Unread, Zone, each_log};
 use crate::tail::Source;
 use crate::text::{EncodingGuess, encoding_named};
 
@@ -63,29 +63,34 @@ pub struct Log {
     copy: Option<NamedTempFile>,
 }
 
-/// Reads one log after another. What it has learnt of their points carries over.
-pub struct LogReader {
-    pub parser: Parser,
-    guess: EncodingGuess,
+impl Log {
+    /// Gives each of its files, and each member of an archive, to be read with [`Member::read`].
+    pub fn each_member(&self, mut take: impl FnMut(Member) -> Result<()>) -> Result<()> {
+        let (guess, encoding) = (&mut EncodingGuess::default(), self.source.encoding);
+        for path in &self.files {
+            let cannot = || format!("cannot read {}", path.display());
+            let mut file = File::open(self.copy.as_ref().map_or(&**path, NamedTempFile::path)).with_context(cannot)?;
+            each_log(path, &mut file, &mut |path, file| take(Member { path, file, encoding, guess }))
+                .with_context(cannot)?;
+        }
+        Ok(())
+    }
 }
 
-impl LogReader {
-    pub fn new(purpose: Purpose, lexicon: &Arc<Lexicon>, format: &Format) -> Result<Self> {
-        Ok(Self { parser: Parser::meant_for(purpose, lexicon.clone(), format)?, guess: EncodingGuess::default() })
-    }
+pub struct Member<'a> {
+    pub path: &'a Path,
+    file: &'a mut dyn Read,
+    encoding: Option<&'static Encoding>,
+    guess: &'a mut EncodingGuess,
+}
 
-    /// One of the log's files, as [`Parser::read`] reads it.
+impl Member<'_> {
+    /// As [`Parser::read`] does.
     pub fn read(
-        &mut self,
-        log: &Log,
-        path: &Path,
+        self,
+        parser: &mut Parser,
         after_line: impl FnMut(&mut Parser, &mut Vec<Unread>) -> Result<()>,
     ) -> Result<&'static Encoding> {
-        if log.files.first().is_some_and(|first| first == path) {
-            self.guess = EncodingGuess::default();
-        }
-        let cannot = || format!("cannot read {}", path.display());
-        let file = File::open(log.copy.as_ref().map_or(path, NamedTempFile::path)).with_context(cannot)?;
-        self.parser.read(file, log.source.encoding, &mut self.guess, after_line).with_context(cannot)
+        parser.read(self.file, self.encoding, self.guess, after_line)
     }
 }

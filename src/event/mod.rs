@@ -29,7 +29,7 @@ pub use kind::{EventType, TypeNames};
 pub use regroup::{Regrouped, regroup};
 pub use rules::{Expected, Rules};
 pub use triggers::Triggers;
-pub use windows::Windows;
+pub use windows::{Windows, once_each};
 
 use crate::alarm::{Alarm, Equipment, Time};
 

@@ -68,7 +68,7 @@ fn a_stream_gives_the_same_events_despite_one_wrong_time() {
         lines.insert(10, Alarm { time: Time { millis: 4_000_000_000_000, offset: 0 }, point: quiet });
         let (mut windows, mut streamed) = (Windows::new(Grouping::default()), Vec::new());
         for batch in lines.chunks(random.random_range(1..20)) {
-            windows.push(batch.iter().cloned().collect());
+            windows.push(0, batch.iter().cloned().collect());
             streamed.extend(windows.take_closed(&NoGrid));
         }
         assert!(windows.disordered().is_empty());
@@ -83,7 +83,7 @@ fn a_station_that_is_never_quiet_still_gives_events() {
     let lines: Vec<Alarm> =
         (0..1000).map(|at| Alarm { time: Time { millis: at * 20_000, offset: 0 }, point: point.clone() }).collect();
     let mut windows = Windows::new(Grouping::default());
-    windows.push(lines.iter().cloned().collect());
+    windows.push(0, lines.iter().cloned().collect());
     let mut streamed = windows.take_closed(&NoGrid);
     assert!(streamed.len() > 800);
     streamed.extend(windows.finish(&NoGrid));

@@ -31,6 +31,7 @@ struct Batches {
 
 struct Line {
     millis: i64,
+    file: u32,
     held: Held,
 }
 
@@ -68,13 +69,28 @@ impl Batches {
     }
 }
 
+/// Each line comes with its file, and equal lines in the order of their files. Repeats within a file are real.
+pub fn once_each(lines: Vec<(u32, Alarm)>) -> Vec<Alarm> {
+    let is_one_file = lines.iter().all(|(file, _)| *file == lines[0].0);
+    // For equal lines: how many are kept, the latest file, and how many of them it has.
+    let mut equals = FxHashMap::<_, (u32, u32, u32)>::default();
+    let mut is_new = |file: u32, Alarm { time, point }: &Alarm| {
+        let key = (time.millis, point.station_key.clone(), point.text.clone(), point.status.clone());
+        let (kept, latest, count) = equals.entry(key).or_default();
+        *count = if std::mem::replace(latest, file) == file { *count + 1 } else { 1 };
+        std::mem::replace(kept, (*kept).max(*count)) < *count
+    };
+    lines.into_iter().filter(|(file, line)| is_one_file || is_new(*file, line)).map(|(_, line)| line).collect()
+}
+
 impl Windows {
     pub fn new(grouping: Grouping) -> Self {
         let (places, stations, batches, closed) = Default::default();
         Self { grouping, places, stations, batches, closed }
     }
 
-    pub fn push(&mut self, alarms: Alarms) {
+    /// Lines that two files have in common are taken once.
+    pub fn push(&mut self, file: u32, alarms: Alarms) {
         if self.batches.held.len() == 2 {
             self.let_go_of_a_batch();
         }
@@ -85,7 +101,7 @@ impl Windows {
         for at in 0..count {
             let row = self.batches.held[last].rows[at];
             let place = *places[row.station()].get_or_insert_with(|| self.place_of(last, &row));
-            self.add(place, &row, first + at);
+            self.add(place, file, &row, first + at);
         }
     }
 
@@ -111,7 +127,7 @@ impl Windows {
         })
     }
 
-    fn add(&mut self, place: usize, row: &Row, nth: usize) {
+    fn add(&mut self, place: usize, file: u32, row: &Row, nth: usize) {
         let (station, millis) = (&mut self.stations[place], row.millis);
         station.all_triggers.extend(row.is_trigger().then_some(millis));
         if millis < station.watermark {
@@ -121,7 +137,7 @@ impl Windows {
         if row.is_trigger() {
             station.triggers.insert(station.triggers.partition_point(|&other| other <= millis), millis);
         }
-        let line = Line { millis, held: Held::Row(nth) };
+        let line = Line { millis, file, held: Held::Row(nth) };
         if station.lines.back().is_none_or(|last| last.millis <= millis) {
             station.lines.push_back(line);
         } else {
@@ -158,7 +174,8 @@ impl Windows {
             };
             station.triggers.drain(..count);
             let lines = station.lines.drain(..station.lines.partition_point(|line| line.millis <= end));
-            self.closed.push((place, lines.filter_map(|line| self.batches.alarm(line.held)).collect()));
+            let lines = lines.filter_map(|line| Some((line.file, self.batches.alarm(line.held)?)));
+            self.closed.push((place, once_each(lines.collect())));
         }
     }
 

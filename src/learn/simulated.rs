@@ -37,7 +37,7 @@ impl Simulated {
         }
         alarms.sort_by_key(|alarm| alarm.time.millis);
         let mut windows = Windows::new(Grouping::default());
-        windows.push(alarms.into_iter().collect());
+        windows.push(0, alarms.into_iter().collect());
         Ok(Self { events: windows.finish(&NoGrid), answers: log.answers })
     }
 

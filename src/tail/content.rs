@@ -67,9 +67,12 @@ impl Content {
             content = Self::Gzip(Box::new(Inflating::new(file)?));
         } else if table::is_zip(&head) || table::is_workbook(&head) {
             let mut rows = Vec::new();
-            let read = alarm::lines(file, None, &mut EncodingGuess::default(), |_, row| {
+            let mut keep = |_, row: &str| {
                 rows.extend(row.bytes().chain(*b"\n"));
                 Ok(())
+            };
+            let read = alarm::each_log("".as_ref(), &mut &*file, &mut |_, log| {
+                alarm::lines(log, None, &mut EncodingGuess::default(), &mut keep).map(drop)
             });
             read.map_err(|error| io::Error::new(ErrorKind::InvalidData, format!("{error:#}")))?;
             content = Self::Rows(rows);

@@ -28,12 +28,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
 
     let mut windows = Windows::new(grouping);
-    let (sender, batches) = crossbeam_channel::bounded::<Alarms>(8);
+    let (sender, batches) = crossbeam_channel::bounded::<(u32, Alarms)>(8);
     let outcome: Outcome = std::thread::scope(|scope| {
-        let reader = scope.spawn(|| reading::read(&logs, &lexicon, phrases, move |batch| Ok(sender.send(batch)?)));
+        let reader =
+            scope.spawn(|| reading::read(&logs, &lexicon, phrases, move |file, batch| Ok(sender.send((file, batch))?)));
         classifier.network()?;
-        for batch in batches {
-            windows.push(batch);
+        for (file, batch) in batches {
+            windows.push(file, batch);
             judge(&mut spool, windows.take_closed(&NoGrid))?;
         }
         reader.join().map_err(|_| anyhow!("reading failed"))?
@@ -45,13 +46,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if !disordered.is_empty() {
         spool.drop_stations(disordered.keys());
         let mut held = Vec::new();
-        reading::read(&logs, &lexicon, phrases, |batch| {
+        reading::read(&logs, &lexicon, phrases, |file, batch| {
             let triggers: Vec<_> = batch.stations().iter().map(|key| disordered.get(key)).collect();
             let wanted = batch.rows.iter().filter(|row| triggers[row.station()].is_some_and(|it| it.reach(row.millis)));
-            held.extend(wanted.map(|row| batch.alarm(row)));
+            held.extend(wanted.map(|row| (file, batch.alarm(row))));
             Ok(())
         })?;
-        for lines in by_station(held) {
+        for lines in by_station(event::once_each(held)) {
             judge(&mut spool, event::group(&lines, &grouping, &NoGrid))?;
         }
     }

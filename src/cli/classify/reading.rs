@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::alarm::{Alarm, Alarms, Lexicon, Parser, Purpose, Role, Unread, Why};
-use crate::cli::logs::{Log, LogReader};
+use crate::cli::logs::{Log, Member};
 use crate::text::{Phrases, half_width};
 
 const BATCH_LINES: usize = 8192;
@@ -22,17 +22,18 @@ pub struct Outcome {
     pub refusals: Vec<String>,
 }
 
+/// Gives each batch with the number of its file.
 pub fn read(
     logs: &[Log],
     lexicon: &Arc<Lexicon>,
     phrases: &Phrases,
-    take: impl FnMut(Alarms) -> Result<()>,
+    take: impl FnMut(u32, Alarms) -> Result<()>,
 ) -> Result<Outcome> {
     let mut reading =
-        Reading { take, phrases, encoding: "", outcome: Outcome::default(), unread: 0, knows_a_signal: false };
+        Reading { take, phrases, file: 0, encoding: "", outcome: Outcome::default(), unread: 0, knows_a_signal: false };
     for alike in logs.chunk_by(|a, b| a.source.format() == b.source.format()) {
-        let mut reader = LogReader::new(Purpose::Grouping, lexicon, &alike[0].source.format())?;
-        alike.iter().try_for_each(|log| reading.log(log, logs.len() == 1, &mut reader))?;
+        let mut parser = Parser::meant_for(Purpose::Grouping, lexicon.clone(), &alike[0].source.format())?;
+        alike.iter().try_for_each(|log| reading.log(log, logs.len() == 1, &mut parser))?;
     }
     let Reading { mut outcome, unread, .. } = reading;
     outcome.warnings.extend((unread > 0).then(|| phrases.fill("unread.count", &[("count", &unread)])));
@@ -42,6 +43,7 @@ pub fn read(
 struct Reading<'a, F> {
     take: F,
     phrases: &'a Phrases,
+    file: u32,
     /// Of the last file.
     encoding: &'static str,
     outcome: Outcome,
@@ -50,23 +52,21 @@ struct Reading<'a, F> {
     knows_a_signal: bool,
 }
 
-impl<F: FnMut(Alarms) -> Result<()>> Reading<'_, F> {
+impl<F: FnMut(u32, Alarms) -> Result<()>> Reading<'_, F> {
     fn hand_over(&mut self, parser: &mut Parser) -> Result<()> {
         let alarms = parser.take_alarms();
         let is_known = |row| alarms.point(row).is_understood();
         self.knows_a_signal = self.knows_a_signal || alarms.rows.iter().any(is_known);
-        (self.take)(alarms)
+        if alarms.rows.is_empty() { Ok(()) } else { (self.take)(self.file, alarms) }
     }
 
-    fn log(&mut self, log: &Log, is_alone: bool, reader: &mut LogReader) -> Result<()> {
-        let (before, pasted, mut refusals) = (reader.parser.count(), self.outcome.pasted.len(), Vec::new());
+    fn log(&mut self, log: &Log, is_alone: bool, parser: &mut Parser) -> Result<()> {
+        let (before, pasted, mut refusals) = (parser.count(), self.outcome.pasted.len(), Vec::new());
         self.knows_a_signal = false;
-        for path in &log.files {
-            refusals.extend(self.file(log, path, reader)?);
-        }
-        self.hand_over(&mut reader.parser)?;
+        log.each_member(|member| self.file(member, parser).map(|refusal| refusals.extend(refusal)))?;
+        self.hand_over(parser)?;
         let name = log.files.first().filter(|_| log.files.len() == 1).unwrap_or(&log.source.path).display();
-        let (has_alarms, outcome, phrases) = (reader.parser.count() > before, &mut self.outcome, self.phrases);
+        let (has_alarms, outcome, phrases) = (parser.count() > before, &mut self.outcome, self.phrases);
         if !has_alarms && outcome.pasted.len() == pasted && refusals.is_empty() {
             let told = if is_alone { &mut outcome.refusals } else { &mut outcome.warnings };
             told.push(phrases.fill("unread.empty", &[("name", &name), ("expected", &phrases.get("unread.expected"))]));
@@ -78,9 +78,10 @@ impl<F: FnMut(Alarms) -> Result<()>> Reading<'_, F> {
     }
 
     /// Says why, if the file is refused.
-    fn file(&mut self, log: &Log, path: &Path, reader: &mut LogReader) -> Result<Option<String>> {
-        let (before, mut count, mut unread) = (reader.parser.count(), 0, Vec::new());
-        let encoding = reader.read(log, path, |parser, lines| {
+    fn file(&mut self, member: Member, parser: &mut Parser) -> Result<Option<String>> {
+        let (before, mut count, mut unread) = (parser.count(), 0, Vec::new());
+        let path = member.path;
+        let encoding = member.read(parser, |parser, lines| {
             if !lines.is_empty() {
                 count += lines.len();
                 unread.extend(lines.drain(..).take(MOST_PASTED_LINES - unread.len()));
@@ -88,10 +89,15 @@ impl<F: FnMut(Alarms) -> Result<()>> Reading<'_, F> {
             if parser.has_gathered(BATCH_LINES) { self.hand_over(parser) } else { Ok(()) }
         })?;
         self.encoding = encoding.name();
-        let has_alarms = reader.parser.count() > before;
+        // A spool's one-alarm files count as one file, so their repeats are kept.
+        if parser.count() > before + 1 {
+            self.hand_over(parser)?;
+            self.file += 1;
+        }
+        let has_alarms = parser.count() > before;
         if !has_alarms
             && count <= MOST_PASTED_LINES
-            && let Some(lines) = pasted(&unread, &mut reader.parser)
+            && let Some(lines) = pasted(&unread, parser)
         {
             self.outcome.pasted.push(lines);
             return Ok(None);

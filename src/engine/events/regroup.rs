@@ -22,7 +22,8 @@ pub struct Stretch<'a> {
     pub to: i64,
     pub stored: &'a View,
     /// More of the station's lines, in time order, that are already in memory.
-    pub fresh: Option<&'a Alarms>,
+    /// They come with the first id of their block.
+    pub fresh: Option<(u64, &'a Alarms)>,
 }
 
 #[derive(Clone, Copy)]
@@ -80,18 +81,15 @@ impl Engine {
             }
             Ok(())
         })?;
-        lines.sort_unstable_by_key(|(id, _)| *id);
-        let mut alarms: Vec<Alarm> = lines.into_iter().map(|(_, alarm)| alarm).collect();
-        if let Some(fresh) = stretch.fresh {
-            let rows = &fresh.rows[..fresh.rows.partition_point(|row| row.millis <= to)];
-            let rows = &rows[rows.partition_point(|row| row.millis < from)..];
-            let stored = alarms.iter().filter(|alarm| alarm.signal().is_trigger()).map(|alarm| alarm.time.millis);
+        if let Some((id, fresh)) = stretch.fresh {
+            let rows = fresh.between(from, to);
+            let stored = lines.iter().filter(|(_, line)| line.signal().is_trigger()).map(|(_, line)| line.time.millis);
             let triggers = rows.iter().filter(|row| row.is_trigger()).map(|row| row.millis).chain(stored);
             let triggers = Triggers::new(triggers.collect(), &self.config.grouping);
-            alarms.extend(rows.iter().filter(|row| triggers.reach(row.millis)).map(|row| fresh.alarm(row)));
+            lines.extend(rows.iter().filter(|row| triggers.reach(row.millis)).map(|row| (id, fresh.alarm(row))));
         }
-        alarms.sort_by_key(|alarm| alarm.time.millis);
-        Ok(alarms)
+        lines.sort_by_key(|(id, alarm)| (alarm.time.millis, *id));
+        Ok(lines.into_iter().map(|(_, alarm)| alarm).collect())
     }
 
     /// The events that the lines alone make, over a stretch that cuts no event and no reshaping in two.

@@ -3,6 +3,7 @@
 mod activity;
 mod signals;
 mod stations;
+mod telling;
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -10,7 +11,8 @@ use anyhow::Result;
 use once_cell::sync::OnceCell;
 
 pub use activity::Activity;
-pub use signals::{Raised, position_key, telling};
+pub use signals::{Raised, position_key};
+pub use telling::telling;
 
 use super::api::{Health, Query, SignalRow, StationHealth};
 use super::{Engine, now_ms};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::supersedes;
-use crate::alarm::{Alarm, Alarms, Bay, Level, Point, Role, State, Time};
+use crate::alarm::{Alarm, Bay, Level, Point, Role, State, Time};
 use crate::store::{Batch, Key, Store, Table};
 
 const MARKS: Table<Mark> = Table::new("signal");
@@ -52,6 +52,12 @@ fn key_of(parts: &[&str]) -> u64 {
     parts.iter().fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
 }
 
+/// The same for an alarm and its reset.
+pub fn signal_key(point: &Point) -> u64 {
+    let (before, after) = around_value(&point.text);
+    key_of(&[&point.station_key, before, after])
+}
+
 /// Names a breaker by its number, or else by its bay.
 pub fn position_key(station_key: &str, bay: &Bay) -> u64 {
     key_of(&[station_key, "position", if bay.breaker.is_empty() { &bay.key } else { &bay.breaker }])
@@ -63,18 +69,6 @@ fn is_vital(role: Role) -> bool {
         role,
         Role::Earth | Role::Lockout | Role::ControlCircuit | Role::DcLoss | Role::LightGas | Role::Communication
     )
-}
-
-/// The last line of each point and every line of light gas, in time order, and how many lines each stands for.
-/// The rest change no state.
-pub fn telling(alarms: &Alarms) -> (Vec<Alarm>, Vec<u64>) {
-    let (rows, mut latest) = (&alarms.rows, alarms.latest());
-    let is_gas =
-        |&mut (at, lines): &mut (usize, u64)| lines > 1 && alarms.point(&rows[at]).signal.role == Role::LightGas;
-    let gas: FxHashSet<u32> = latest.extract_if(.., is_gas).map(|(at, _)| rows[at].point).collect();
-    latest.extend((0..rows.len()).filter(|&at| !gas.is_empty() && gas.contains(&rows[at].point)).map(|at| (at, 1)));
-    latest.sort_unstable_by_key(|&(at, _)| (rows[at].millis, at));
-    latest.into_iter().map(|(at, lines)| (alarms.alarm(&rows[at]), lines)).unzip()
 }
 
 impl Signals {
@@ -143,8 +137,7 @@ impl Signals {
         if is_on && signal.under_test || !is_alarm && !may_be_reset {
             return Ok(());
         }
-        let (before, after) = around_value(&point.text);
-        let key = key_of(&[&point.station_key, before, after]);
+        let key = signal_key(point);
         let is_full = self.marks.len() >= MOST_MARKS;
         let old = match self.marks.get(&key) {
             Some(old) if !supersedes(millis, old.millis, now) => return Ok(()),

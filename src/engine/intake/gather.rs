@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow, ensure};
 use crossbeam_channel::Sender;
+use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
 use super::overlap::Run;
 use super::unread::unread_row;
-use crate::alarm::{Alarms, Parser, Purpose, Unread};
+use crate::alarm::{Alarms, Parser, Purpose, Unread, each_log};
 use crate::engine::api::{Imported, Reading, UnreadRow};
 use crate::engine::{Engine, Meter, Progress};
 use crate::store::{BLOCK_LINES, Draft};
@@ -82,24 +83,16 @@ impl<'a> Gather<'a> {
             if std::mem::replace(&mut folder, parent) != folder || !file.in_folder || file.size > 4096 {
                 guess = EncodingGuess::default();
             }
-            self.imported.files += 1;
-            let before = self.counted;
-            let file = Metered { file, meter: &mut job.meter, done: &mut done, total };
-            let mut read_as = "";
-            let read = self.read(&name, |after_line| {
-                parser.read(file, encoding, &mut guess, after_line).map(|encoding| read_as = encoding.name())
+            let mut file = Metered { file, meter: &mut job.meter, done: &mut done, total };
+            let opened = each_log(name.as_ref(), &mut file, &mut |name, log| {
+                self.read_log(&name.to_string_lossy(), &mut parser, |parser, after_line| {
+                    parser.read(log, encoding, &mut guess, after_line)
+                })
             });
-            self.end_file(&name, before, &parser);
-            if read.is_ok() && self.counted - before >= LINES_TO_KNOW_A_SIGNAL {
-                self.long.push((self.imported.files, name.clone(), read_as));
-            }
             job.report("", done, total)?;
-            if let Err(error) = read {
-                // If it is storing that failed, so does this.
-                self.hand_over(&mut parser)?;
-                self.imported.refused.push(format!("{name}: {error:#}"));
-            } else if parser.has_gathered(self.most_lines) {
-                self.hand_over(&mut parser)?;
+            if let Err(error) = opened {
+                self.imported.files += 1;
+                self.refuse(&name, &error, &mut parser)?;
             }
         }
         self.hand_over(&mut parser)?;
@@ -108,10 +101,36 @@ impl<'a> Gather<'a> {
         Ok(Imported { not_understood, ..self.imported })
     }
 
+    fn read_log(
+        &mut self,
+        name: &str,
+        parser: &mut Parser,
+        read: impl FnOnce(&mut Parser, &mut AfterLine) -> Result<&'static Encoding>,
+    ) -> Result<()> {
+        self.imported.files += 1;
+        let before = self.counted;
+        let read = self.gather(name, |after_line| read(parser, after_line));
+        self.end_file(name, before, parser);
+        match read {
+            Err(error) => return self.refuse(name, &error, parser),
+            Ok(encoding) if self.counted - before >= LINES_TO_KNOW_A_SIGNAL => {
+                self.long.push((self.imported.files, name.to_owned(), encoding.name()));
+            }
+            Ok(_) => {}
+        }
+        if parser.has_gathered(self.most_lines) { self.hand_over(parser) } else { Ok(()) }
+    }
+
+    fn refuse(&mut self, name: &str, error: &anyhow::Error, parser: &mut Parser) -> Result<()> {
+        self.imported.refused.push(format!("{name}: {error:#}"));
+        // If it is storing that failed, so does this.
+        self.hand_over(parser)
+    }
+
     /// Says why, if the file is refused. What is read of it before an error is kept.
-    fn read(&mut self, name: &str, read: impl FnOnce(&mut AfterLine) -> Result<()>) -> Result<()> {
+    fn gather<T>(&mut self, name: &str, read: impl FnOnce(&mut AfterLine) -> Result<T>) -> Result<T> {
         let (before, mut refusal) = (self.counted, None);
-        read(&mut |parser, unread| {
+        let read = read(&mut |parser, unread| {
             // Until the file shows an alarm, its unread lines wait, in case it is no log.
             if parser.count() == before {
                 refusal = refusal.take().or_else(|| unread.first().map(|line| not_a_log(line, &self.phrases)));
@@ -129,7 +148,7 @@ impl<'a> Gather<'a> {
             let is_full = has_gathered || self.unread.len() >= MOST_UNREAD_AT_ONCE;
             if is_full { self.hand_over(parser) } else { Ok(()) }
         })?;
-        refusal.map_or(Ok(()), |why| Err(anyhow!(why)))
+        refusal.map_or(Ok(read), |why| Err(anyhow!(why)))
     }
 
     fn end_run(&mut self, parser: &Parser) {

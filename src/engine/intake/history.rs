@@ -26,9 +26,9 @@ impl Engine {
         Ok(lines.into_iter().map(|(_, alarm)| alarm).collect())
     }
 
-    /// `fresh` are the station's lines in the block.
-    fn regroup_station(&self, block: &Block, station_key: &str, fresh: &Alarms) -> Result<()> {
-        let spans = spans_of(fresh.rows.iter().map(|row| row.millis));
+    /// `alarms` are the station's lines in the block.
+    fn regroup_station(&self, block: &Block, station_key: &str, alarms: &Alarms) -> Result<()> {
+        let spans = spans_of(alarms.rows.iter().map(|row| row.millis));
         // Each step writes the same few rows again, so there are many only while live alarms may be waiting.
         let (most, mut lines) = (if self.following.is_on() { 256 } else { 32_768 }, 0);
         let step = |first: &Span, next: &Span| {
@@ -38,12 +38,16 @@ impl Engine {
         spans.chunk_by(step).try_for_each(|spans| {
             self.write_step(|batch| {
                 let (stored, fresh) = match batch.lines().without(block) {
-                    Some(others) => (Arc::new(others), Some(fresh)),
+                    Some(others) => (Arc::new(others), Some((block.summary.ids.start, alarms))),
                     None => (batch.lines(), None),
                 };
                 spans.iter().try_for_each(|span| {
                     let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh };
-                    self.regroup(&stretch, Cause::History, batch)
+                    let has_trigger = alarms.between(span.from, span.to).iter().any(|row| row.is_trigger());
+                    match has_trigger || self.is_near_event(&stretch, batch)? {
+                        true => self.regroup(&stretch, Cause::History, batch),
+                        false => Ok(()),
+                    }
                 })
             })
         })

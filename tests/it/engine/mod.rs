@@ -4,6 +4,7 @@ mod asking;
 mod crashes;
 mod following;
 mod handling;
+mod importing;
 mod keeping;
 mod rebuilding;
 mod sharing;
