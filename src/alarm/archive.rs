@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::text::table;
 
@@ -53,12 +53,23 @@ fn open(name: &Path, file: &mut dyn Read, depth: usize, take: &mut Take) -> Resu
     if is_gzip {
         return open(name, &mut flate2::read::MultiGzDecoder::new(file), depth, take);
     }
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
+    let bytes = read_whole(file)?;
     if table::is_workbook(&bytes) {
         return take(name, &mut &bytes[..]);
     }
     table::unzip(&bytes)?.into_iter().try_for_each(|(inner, file)| member(inner.as_ref(), &mut &file[..]))
+}
+
+/// For what cannot be read in pieces.
+pub fn read_whole(input: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let is_whole = input.take(table::MAX_EXPANDED + 1).read_to_end(&mut bytes)? as u64 <= table::MAX_EXPANDED;
+    ensure!(
+        is_whole,
+        "it has to be read whole, and is over {} MB; export it as text or CSV",
+        table::MAX_EXPANDED >> 20
+    );
+    Ok(bytes)
 }
 
 /// The start of the input, and the rest. An error waits in the rest, so that what came before it is still read.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::archive::{HEAD_BYTES, peek};
+use super::archive::{HEAD_BYTES, peek, read_whole};
 use super::containers;
 use super::parser::LONGEST_ALARM_BYTES;
 use crate::text::{EncodingGuess, decode, table};
@@ -24,8 +24,7 @@ pub fn lines(
     if !is_json && !table::is_zip(&head) && !table::is_workbook(&head) {
         return text_lines(head, &mut rest, encoding, guess, &mut take);
     }
-    let mut bytes = head;
-    rest.read_to_end(&mut bytes)?;
+    let bytes = read_whole(Cursor::new(head).chain(rest))?;
     if !is_json {
         return containers::workbook(&bytes, take).map(|()| UTF_8);
     }
