@@ -12,6 +12,7 @@ mod answer;
 mod completion;
 mod conversation;
 mod decline;
+mod follow_up;
 mod functions;
 mod reading;
 mod sources;
@@ -50,10 +51,10 @@ impl Chat {
         }
         conversation.forget_stale(sources.graph);
         let (question, chosen) = conversation.resume(question, sources.graph);
-        let attempt = |skipped| -> Result<_> {
+        let attempt = |second_look, skipped| -> Result<_> {
             let (mut turn, mut session) =
                 (Turn::new(self, sources, conversation, &chosen), conversation.session.clone());
-            turn.skipped = skipped;
+            (turn.second_look, turn.skipped) = (second_look, skipped);
             let outcome = match self.bot.respond_whole(&question, &mut session, &mut turn) {
                 Ok(text) if text.is_empty() => Err(Problem::Unclear(String::new())),
                 Ok(text) => Ok(text),
@@ -62,20 +63,24 @@ impl Chat {
             };
             Ok((turn, session, outcome))
         };
-        let (mut turn, mut session, mut outcome) = attempt(0)?;
-        // The next word may lead to an intent that does account for them all.
-        for skipped in 1..=SECOND_THOUGHTS {
-            if turn.misled
-                && let (other, remembered, Ok(text)) = attempt(skipped)?
-            {
+        let (mut turn, mut session, mut outcome) = attempt(false, 0)?;
+        // On a second look, or led by a later word, it may reach an intent that does account for them all.
+        let (misled, is_unclear) = (
+            turn.misled,
+            matches!(outcome, Err(Problem::Unclear(_) | Problem::UnknownName { .. } | Problem::Needs(_))),
+        );
+        let thoughts = (0..=SECOND_THOUGHTS).flat_map(|skipped| [(false, skipped), (true, skipped)]).skip(1);
+        for (second_look, skipped) in thoughts.filter(|&(_, skipped)| is_unclear && (misled || skipped == 0)) {
+            if let (other, remembered, Ok(text)) = attempt(second_look, skipped)? {
                 (turn, session, outcome) = (other, remembered, Ok(text));
+                break;
             }
         }
         let mut answer = match outcome.clone() {
             Ok(text) => turn.finish(text),
             Err(problem) => decline::answer(&turn, &problem),
         };
-        turn.cautions().iter().for_each(|caution| answer.text += &format!("\n{caution}"));
+        answer.text = turn.with_cautions(answer.text);
         let Turn { reading, shown, .. } = turn;
         conversation.session = session;
         match outcome {

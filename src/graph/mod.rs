@@ -93,7 +93,7 @@ impl Graph {
 
     /// With its station and, where the name alone leaves it out, its voltage: `城东变 10kV滨河线`.
     pub fn label(&self, id: Id) -> String {
-        match self[id].station {
+        match self[id].station.filter(|&station| !self[id].name.starts_with(&self[station].name)) {
             Some(station) => format!("{} {}", self[station].name, self[id].title()),
             None => self[id].title(),
         }

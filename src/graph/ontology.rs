@@ -161,14 +161,12 @@ fn serialised(variant: impl Serialize) -> String {
 pub struct Ontology {
     parents: FxHashMap<String, String>,
     words: FxHashMap<String, Kind>,
-    /// The classes at each end of a relation.
-    ends: FxHashMap<String, [Vec<String>; 2]>,
 }
 
 impl Ontology {
     pub fn load(assets: &Assets) -> Result<Self> {
         let asset = assets.read("ontology.tsv")?;
-        let mut ontology = Self { parents: <_>::default(), words: <_>::default(), ends: <_>::default() };
+        let mut ontology = Self { parents: <_>::default(), words: <_>::default() };
         for (line, cells) in asset.rows() {
             match cells[..] {
                 ["class", id, parent, ref words @ ..] => {
@@ -183,10 +181,7 @@ impl Ontology {
                         ontology.words.extend(words.map(|word| (fold_name(word), kind)));
                     }
                 }
-                ["relation", id, from, to] => {
-                    let ends = [from, to].map(|classes| classes.split_whitespace().map(str::to_owned).collect());
-                    ontology.ends.insert(id.to_owned(), ends);
-                }
+                ["relation", _, _, _] => {}
                 _ => bail!("{}:{line}: expected a class or a relation, with its cells separated by tabs", asset.origin),
             }
         }
@@ -202,10 +197,5 @@ impl Ontology {
     pub fn lineage(&self, kind: Kind) -> Vec<&str> {
         let class = |id: &str| self.parents.get_key_value(id);
         std::iter::successors(class(&kind.id()), |(_, parent)| class(parent)).map(|(id, _)| id.as_str()).collect()
-    }
-
-    pub fn allows(&self, from: Kind, relation: Relation, to: Kind) -> bool {
-        let fits = |kind, classes: &[String]| classes.iter().any(|class| self.lineage(kind).contains(&class.as_str()));
-        self.ends.get(&relation.id()).is_some_and(|[starts, ends]| fits(from, starts) && fits(to, ends))
     }
 }

@@ -12,7 +12,7 @@ use crate::text::Phrases;
 /// The most ties, and the most cases of each cluster.
 const SHOWN: usize = 5;
 /// The most names in one list.
-const NAMED: usize = 8;
+const NAMED: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Push {
@@ -217,7 +217,7 @@ impl Graph {
         lines
     }
 
-    pub(super) fn loads_text(&self, ids: &[Id], phrases: &Phrases) -> String {
+    pub fn loads_text(&self, ids: &[Id], phrases: &Phrases) -> String {
         let names: Vec<String> = ids.iter().take(NAMED).map(|&id| self[id].title()).collect();
         let mut text = names.join(phrases.lang.pick("、", ", "));
         if ids.len() > NAMED {
@@ -266,7 +266,7 @@ impl Graph {
     }
 }
 
-fn closing_text(cause: &str, handling: &str, phrases: &Phrases) -> String {
+pub fn closing_text(cause: &str, handling: &str, phrases: &Phrases) -> String {
     let parts = [("push.cause", cause), ("push.way", handling)].into_iter().filter(|(_, text)| !text.is_empty());
     parts
         .map(|(key, text)| phrases.fill(key, &[("text", &text)]))

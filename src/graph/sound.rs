@@ -4,6 +4,9 @@ use pinyin::{ToPinyin, ToPinyinMulti};
 
 use super::Likeness;
 
+/// These tell neighbouring places apart.
+const TELLING: &str = "东西南北中上下前后新老大小甲乙丙丁站线变厂";
+
 /// Pinyin without the differences that accents and input methods blur.
 pub(super) fn spoken(key: &str) -> String {
     let mut spoken = String::with_capacity(key.len() * 2);
@@ -29,34 +32,35 @@ pub(super) fn starts_with_initials(key: &str, typed: &str) -> bool {
     typed.chars().all(|letter| key.next().is_some_and(|c| reads(c, letter)))
 }
 
-/// The first and last letters of its sound, which rule out most names without spelling them.
-fn ends(key: &str) -> [Option<char>; 2] {
-    let first = key.chars().next().and_then(|c| c.to_pinyin().map_or(Some(c), |it| it.plain().chars().next()));
-    let last = key.chars().last().and_then(|c| c.to_pinyin().map_or(Some(c), |it| it.plain().chars().last()));
-    [first, last.map(|c| if c == 'g' { 'n' } else { c })]
+/// The first letter of its sound, which rules out most names without spelling them.
+fn first_letter(key: &str) -> Option<char> {
+    key.chars().next().and_then(|c| c.to_pinyin().map_or(Some(c), |it| it.plain().chars().next()))
 }
 
 pub(super) struct Typed<'a> {
     key: &'a str,
     length: usize,
     spoken: String,
-    ends: [Option<char>; 2],
 }
 
 impl<'a> Typed<'a> {
     pub fn new(key: &'a str) -> Self {
-        Self { key, length: key.chars().count(), spoken: spoken(key), ends: ends(key) }
+        Self { key, length: key.chars().count(), spoken: spoken(key) }
     }
 
     pub fn likeness(&self, known: &str) -> Option<Likeness> {
         fn digits(key: &str) -> impl Iterator<Item = u8> {
             key.bytes().filter(u8::is_ascii_digit)
         }
+        // Only pinyin can differ in length by more than a character.
+        if !self.key.is_ascii() && known.len().abs_diff(self.key.len()) > 3 {
+            return None;
+        }
         let may_be_initials = self.length > 1 && self.key.is_ascii() && !known.is_ascii();
         if may_be_initials && letters(known).count() == self.length && starts_with_initials(known, self.key) {
             return Some(Likeness::Initials);
         }
-        if ends(known) == self.ends && spoken(known) == self.spoken {
+        if first_letter(known) == self.spoken.chars().next() && spoken(known) == self.spoken {
             return Some(Likeness::Typo);
         }
         let length = known.chars().count();
@@ -72,7 +76,22 @@ impl<'a> Typed<'a> {
         {
             return None;
         }
-        let swapped = length == self.length && known.chars().zip(self.key.chars()).filter(|(a, b)| a != b).count() == 2;
-        Some(if swapped || length.max(self.length) >= 6 { Likeness::Typo } else { Likeness::Near })
+        let differing: Vec<_> = known.chars().zip(self.key.chars()).filter(|(a, b)| a != b).collect();
+        let is_slip = match differing[..] {
+            _ if length.max(self.length) >= 6 => true,
+            _ if length != self.length => false,
+            [(a, b)] => rhyme(a, b),
+            _ => true,
+        };
+        Some(if is_slip { Likeness::Typo } else { Likeness::Near })
     }
+}
+
+/// Characters that look alike mostly share the part that gives their sound, as 郊 and 效 do.
+fn rhyme(a: char, b: char) -> bool {
+    let end = |c: char| {
+        let sound = c.to_pinyin().filter(|_| !TELLING.contains(c))?.plain();
+        Some(&sound[sound.find(['a', 'e', 'i', 'o', 'u'])?..]).filter(|end| end.len() > 2)
+    };
+    end(a).is_some() && end(a) == end(b)
 }

@@ -97,6 +97,11 @@ fn plain_chars(text: &str) -> Vec<(char, usize)> {
     chars
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::fold_name;

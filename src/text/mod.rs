@@ -18,7 +18,7 @@ pub use columns::columns;
 pub use cursor::{Cursor, half_width, is_han};
 pub use decode::{EncodingGuess, decode, encoding_named};
 pub use discover::{Discovery, NewWord, discover};
-pub use fold::{fold, fold_into, fold_name};
+pub use fold::{capitalised, fold, fold_into, fold_name};
 pub use harmless::harmless;
 pub use input::read_text;
 pub use percent::percent;

@@ -34,16 +34,20 @@ impl Bot {
     pub fn load(assets: &Assets) -> Result<Self> {
         let mut bot = Self::default();
         bot.add_properties(&assets.read("aiml/properties.tsv")?)?;
-        for (name, asset) in files(assets, "aiml/sets", ".txt")? {
+        for file in files(assets, "aiml/sets", ".txt")? {
+            let (name, asset) = file?;
             bot.add_set(&name, &asset);
         }
-        for (name, asset) in files(assets, "aiml/maps", ".tsv")? {
+        for file in files(assets, "aiml/maps", ".tsv")? {
+            let (name, asset) = file?;
             bot.add_map(&name, &asset)?;
         }
-        for (name, asset) in files(assets, "aiml/substitutions", ".tsv")? {
+        for file in files(assets, "aiml/substitutions", ".tsv")? {
+            let (name, asset) = file?;
             bot.add_substitutions(&name, &asset)?;
         }
-        for (_, asset) in files(assets, "aiml", ".aiml")? {
+        for file in files(assets, "aiml", ".aiml")? {
+            let (_, asset) = file?;
             bot.learn(&asset)?;
         }
         Ok(bot)
@@ -78,15 +82,17 @@ impl Bot {
 }
 
 /// The files of one kind in a folder, each with its name less the ending: the built-in ones, then the site's.
-pub(super) fn files(assets: &Assets, folder: &str, ending: &str) -> Result<Vec<(String, Asset)>> {
-    let mut found = Vec::new();
-    for path in assets.list(folder)? {
-        if let Some(name) = path[folder.len() + 1..].to_lowercase().strip_suffix(ending) {
-            found.push((name.to_owned(), assets.read(&path)?));
-        }
-    }
-    found.sort_by_key(|(_, asset)| matches!(asset.text, std::borrow::Cow::Owned(_)));
-    Ok(found)
+pub(super) fn files(
+    assets: &Assets,
+    folder: &str,
+    ending: &str,
+) -> Result<impl Iterator<Item = Result<(String, Asset)>>> {
+    let mut paths = assets.list(folder)?;
+    paths.sort_by_cached_key(|path| assets.site_file(path).is_some());
+    Ok(paths.into_iter().filter_map(move |path| {
+        let name = path[folder.len() + 1..].to_lowercase().strip_suffix(ending)?.to_owned();
+        Some(assets.read(&path).map(|asset| (name, asset)))
+    }))
 }
 
 fn pairs(asset: &Asset) -> Result<Vec<(&str, &str)>> {

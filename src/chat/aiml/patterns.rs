@@ -136,9 +136,11 @@ impl Patterns {
         for taken in search.taken.into_iter().rev() {
             let (part, first) = places.get(taken.start).cloned().unwrap_or((2, 0..0));
             let text = if taken.is_empty() { "" } else { &parts[part][first.start..places[taken.end - 1].1.end] };
-            // `#1主变` keeps its mark.
-            let marked = !text.is_empty() && parts[part][..first.start].ends_with('#');
-            stars[part].push(if marked { &parts[part][first.start - 1..first.start + text.len()] } else { text });
+            // `#1主变` and `success %` keep their marks.
+            let (before, after) = (&parts[part][..first.start], &parts[part][first.start + text.len()..]);
+            let start = first.start - usize::from(before.ends_with('#'));
+            let sign = after.trim_start().strip_prefix('%').map_or(0, |rest| after.len() - rest.len());
+            stars[part].push(if text.is_empty() { text } else { &parts[part][start..first.start + text.len() + sign] });
         }
         Some(Match { category, stars })
     }

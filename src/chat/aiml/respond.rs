@@ -6,9 +6,9 @@ use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::session::{Session, remember};
-use super::substitutions::capitalised;
 use super::template::{Element, Part, Tag};
 use super::{Bot, words};
+use crate::text::capitalised;
 
 /// Of tags within tags, counted through `<srai>`.
 const DEEPEST: usize = 96;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::text::capitalised;
 use crate::text::is_han;
 
 pub struct Substitutions {
@@ -52,9 +53,4 @@ impl Substitutions {
         }
         replaced
     }
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }

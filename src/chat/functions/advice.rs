@@ -8,7 +8,9 @@ use super::selection::kind_of;
 use crate::chat::reading::Problem;
 use crate::chat::{Answer, Row, Shape};
 use crate::event::EventType::{self, *};
+use crate::graph::push::closing_text;
 use crate::graph::{Case, Filter, Id, Kind};
+use crate::text::capitalised;
 
 /// The type whose plan stands for "a fault" on each kind of equipment.
 const USUAL: [EventType; 6] =
@@ -17,10 +19,8 @@ const USUAL: [EventType; 6] =
 impl Turn<'_> {
     pub(super) fn closing_text(&self, case: &Case) -> Option<String> {
         let closing = case.closing.as_ref()?;
-        let parts = [("cause", &closing.cause), ("handling", &closing.handling)];
-        let parts =
-            parts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| self.say(key, &[("text", text)]));
-        Some(parts.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+        Some(capitalised(&closing_text(&closing.cause, &closing.handling, self.phrases)))
+            .filter(|text| !text.is_empty())
     }
 
     fn note_source(&mut self, generic: bool, source: &str) {
@@ -97,8 +97,7 @@ pub fn signal(turn: &mut Turn) -> Result<Answer> {
 
 pub fn cause(turn: &mut Turn) -> Result<Answer> {
     let (graph, conversation) = (turn.graph, turn.conversation);
-    let is_one = turn.reading.has_any("THIS LATEST FIRST") || turn.reading.event.is_some();
-    if !is_one && turn.reading.period.is_some() && turn.select()?.cases.len() > 1 {
+    if turn.is_about_several(turn.types(true))? {
         return super::faults::list(turn);
     }
     let earlier = |case: &Case| {

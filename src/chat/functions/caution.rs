@@ -13,8 +13,8 @@ const SPELT: usize = 5;
 const CLOSING: &str = "ENERGISE RESTORE OPERATE";
 
 impl Turn<'_> {
-    /// What ends any reply, even a refusal, that touches equipment which must not be tried again.
-    pub fn cautions(&self) -> Vec<String> {
+    /// Any reply, even a refusal, that touches equipment which must not be tried again begins by saying so.
+    pub fn with_cautions(&self, text: String) -> String {
         let (graph, reading, meaning) = (self.graph, &self.reading, &self.reading.meaning);
         let would_close = reading.has_any(CLOSING);
         let named = self.named().into_iter().filter(|&id| would_close || graph[id].kind != Kind::Station);
@@ -30,9 +30,10 @@ impl Turn<'_> {
             .iter()
             .any(|kind| matches!(kind, Kind::Transformer | Kind::Reactor))
             || meaning.types.iter().any(|kind| matches!(kind, TransformerElectrical | TransformerGas | TapChangerGas))
-            || reading.names.is_empty() && self.shown.is_none() && meaning.kinds.is_empty();
+            || reading.has("ENERGISE") && reading.names.is_empty() && self.shown.is_none() && meaning.kinds.is_empty();
         let rule = (would_close && may_be_wound && barred.is_empty()).then(|| self.say("retry-rule", &[]));
-        barred.into_iter().take(SPELT).map(|case| graph.bar_text(case, self.phrases)).chain(rule).collect()
+        let bars = barred.into_iter().take(SPELT).map(|case| graph.bar_text(case, self.phrases));
+        bars.chain([text]).chain(rule).collect::<Vec<_>>().join("\n")
     }
 
     /// The earths, tags, planned work and ratings that forbid it.
@@ -61,6 +62,9 @@ pub fn energise(turn: &mut Turn) -> Result<Answer> {
         return Ok(Answer::plain(turn.say("no-clearance-at-all", &[])));
     }
     let ids = turn.parts()?;
+    if ids.iter().all(|&id| graph[id].kind == Kind::Load) {
+        return Ok(Answer { intent: Some("restore".into()), ..super::outage::restore(turn)? });
+    }
     let mut standing: Vec<&Case> = ids.iter().flat_map(|&id| graph.standing_faults(id)).take(SPELT).collect();
     standing.dedup_by_key(|case| case.id);
     let mut lines = vec![turn.say("no-clearance", &[("name", &turn.labels(&ids))])];

@@ -1,13 +1,11 @@
-//! A station's equipment, and one item's details, state and connections.
+//! A station's equipment, and what an item is connected to.
 
 use anyhow::{Result, bail};
 
 use super::Turn;
-use super::rows::second;
-use crate::chat::reading::Problem;
-use crate::chat::{Answer, Shape};
-use crate::graph::push::rounded;
-use crate::graph::{Filter, Id, Kind, Relation, same_level};
+use crate::chat::Answer;
+use crate::chat::reading::{Name, Problem};
+use crate::graph::{Id, Kind, Relation, same_level};
 
 impl Turn<'_> {
     /// What the question names, or else what the last answer was about.
@@ -26,10 +24,15 @@ impl Turn<'_> {
 
     /// As `subjects`, with 城东变的主变 taken as that transformer. The kind and voltage that chose it are used up.
     pub(super) fn parts(&mut self) -> Result<Vec<Id>> {
+        self.parts_up_to(1)
+    }
+
+    /// It asks which is meant if more than `most` fit.
+    pub(super) fn parts_up_to(&mut self, most: usize) -> Result<Vec<Id>> {
         let (named, part) = (self.subjects()?, std::mem::take(&mut self.reading.part));
         let [whole] = named[..] else { return Ok(named) };
+        self.reading.meaning.kinds.retain(|kind| !part.contains(kind));
         if part.is_empty() || part.contains(&self.graph[whole].kind) {
-            self.reading.meaning.kinds.retain(|kind| !part.contains(kind));
             return Ok(named);
         }
         let mut ids = self.within(whole);
@@ -39,26 +42,22 @@ impl Turn<'_> {
         }
         let level = self.reading.kv.take().map(|kv| format!("{kv}kV")).unwrap_or_default();
         let written = format!("{} {level}{}", self.graph.label(whole), part[0].name(self.phrases));
-        self.reading.meaning.kinds.retain(|kind| !part.contains(kind));
-        match ids[..] {
-            [] => bail!(Problem::UnknownName { written, near: named }),
-            [id] => self.reading.names = vec![crate::chat::reading::Name::new(id, self.graph)],
-            _ => bail!(Problem::Ambiguous { written, ids }),
+        match ids.len() {
+            0 => bail!(Problem::UnknownName { written, near: named }),
+            count if count > most => bail!(Problem::Ambiguous { written, ids }),
+            _ => self.reading.names = ids.iter().map(|&id| Name::new(id, self.graph)).collect(),
         }
         Ok(ids)
     }
 
     /// A station's equipment, or the switches and neighbours of an item.
-    fn within(&self, id: Id) -> Vec<Id> {
+    pub(super) fn within(&self, id: Id) -> Vec<Id> {
         let graph = self.graph;
         let mut ids = graph.members(id).to_vec();
         if graph[id].kind == Kind::Station {
             // A line belongs to one of its two stations.
-            ids.extend(
-                graph
-                    .all(Kind::Line)
-                    .filter(|&line| graph[line].station != Some(id) && graph.stations_of(line).contains(&id)),
-            );
+            let joined = graph.members(id).iter().flat_map(|&member| graph.joined_to(member));
+            ids.extend(joined.filter(|&line| graph[line].kind == Kind::Line && graph.stations_of(line).contains(&id)));
         } else {
             let breakers = graph.breakers_of(id);
             let joined = graph
@@ -87,31 +86,8 @@ impl Turn<'_> {
         self.reading.kv.map(|kv| format!("{kv}kV")).into_iter().chain(kinds).collect()
     }
 
-    pub(super) fn state_text(&self, id: Id, live: Option<bool>) -> String {
-        let position = self.graph.state(id).into_iter().flat_map(|state| {
-            let key = if state.unsure {
-                "unsure"
-            } else if state.open {
-                "open"
-            } else {
-                "closed"
-            };
-            let since = match state.since {
-                Some(since) => self.say("since", &[("state", &self.say(key, &[])), ("time", &second(since))]),
-                None => self.say("as-modelled", &[("state", &self.say(key, &[]))]),
-            };
-            [Some(since), state.tagged.then(|| self.say("tagged", &[]))].into_iter().flatten()
-        });
-        let live = live.map(|live| self.say(if live { "live" } else { "dead" }, &[]));
-        let breakers = self.graph.breakers_of(id).into_iter().filter(|_| self.graph[id].kind != Kind::Bus);
-        let breakers =
-            breakers.map(|breaker| format!("{} {}", self.graph[breaker].name, self.state_text(breaker, None)));
-        let parts: Vec<String> = position.chain(live).chain(breakers).collect();
-        if parts.is_empty() { self.say("state-unknown", &[]) } else { parts.join(self.phrases.lang.pick("；", "; ")) }
-    }
-
     /// `12 breakers, 2 transformers`.
-    fn census(&self, ids: &[Id]) -> String {
+    pub(super) fn census(&self, ids: &[Id]) -> String {
         let kinds = ids.chunk_by(|&a, &b| self.graph[a].kind == self.graph[b].kind);
         self.list(kinds.map(|same| format!("{} {}", self.graph[same[0]].kind.name(self.phrases), same.len())), 0)
     }
@@ -137,75 +113,24 @@ pub fn list(turn: &mut Turn) -> Result<Answer> {
         ids.retain(|&id| graph.state(id).is_some_and(|state| state.open == open));
         scope.push(turn.say(if open { "open" } else { "closed" }, &[]));
     }
+    if turn.reading.has("TIES") {
+        ids.retain(|&id| graph[id].wiring.as_ref().is_some_and(|wiring| wiring.normally_open));
+        scope.push(turn.say("ties-listed", &[]));
+    }
     ids.sort_by_key(|&id| (graph[id].kind, id));
     ids.dedup();
     if !graph.has_model() {
         turn.note("from-alarms", &[]);
     }
-    let names = if kinds.is_empty() { turn.census(&ids) } else { turn.titles(&ids) };
+    let names = match kinds[..] {
+        [] => turn.census(&ids),
+        [kind, ..] if kind != Kind::Load && named.len() != 1 => turn.labels(&ids),
+        _ => turn.loads_text(&ids),
+    };
     let key = if ids.is_empty() { "no-equipment" } else { "equipment" };
     let text = turn.say(key, &[("scope", &scope.join(" · ")), ("count", &ids.len()), ("names", &names)]);
     let shown = if named.is_empty() { ids.len().min(super::rows::MOST_ROWS) } else { ids.len() };
     Ok(Answer { total: ids.len(), ..turn.entity_table(text, &ids[..shown]) })
-}
-
-pub fn details(turn: &mut Turn) -> Result<Answer> {
-    let (graph, id) = (turn.graph, turn.parts()?[0]);
-    let (entity, wiring) = (&graph[id], graph[id].wiring.as_ref());
-    let measure = |value: Option<f32>, unit| value.map(|value| format!("{} {unit}", rounded(value)));
-    let (stations, breakers) = (graph.stations_of(id), graph.breakers_of(id));
-    let links =
-        |relation| graph.relations(id).into_iter().filter(move |link| link.relation == relation).map(|link| link.to);
-    let loads: Vec<Id> = graph.feeds(id).into_iter().flatten().filter(|&fed| graph[fed].kind == Kind::Load).collect();
-    let faults = graph.cases(&Filter { about: vec![id], faults_only: true, ..Filter::default() });
-    let some = |ids: &[Id]| (!ids.is_empty()).then(|| turn.titles(ids));
-    let is_station = entity.kind == Kind::Station;
-    let facts = [
-        ("kind", Some(entity.kind.name(turn.phrases))),
-        ("station", some(&stations).filter(|_| !is_station)),
-        ("level", measure(turn.level(id), "kV")),
-        ("length", measure(wiring.and_then(|wiring| wiring.length_km), "km")),
-        ("load", measure(wiring.and_then(|wiring| wiring.load_mw), "MW")),
-        ("rating", measure(wiring.and_then(|wiring| wiring.rating_mw), "MW")),
-        ("fed-load", measure((!loads.is_empty()).then(|| graph.megawatts(&loads)), "MW")),
-        ("equipment", is_station.then(|| turn.census(&turn.within(id)))),
-        ("switches", graph.equipment_of(id).filter(|_| entity.kind.is_switch()).map(|bay| graph[bay].title())),
-        ("breakers", some(&breakers)),
-        ("protection", some(&links(Relation::ProtectedBy).collect::<Vec<_>>())),
-        ("state", Some(turn.state_text(id, graph.is_live(id)))),
-        ("aliases", (!entity.aliases.is_empty()).then(|| turn.list(entity.aliases.clone(), 0))),
-        ("faults", Some(faults.len().to_string())),
-        ("latest", faults.first().map(|case| turn.case_text(case))),
-    ];
-    let asked = [("LENGTH", "length"), ("RATING", "rating"), ("LEVEL", "level"), ("PROTECTION", "protection")];
-    let lines = facts.into_iter().filter_map(|(key, text)| {
-        let is_asked = asked.iter().any(|&(word, fact)| fact == key && turn.reading.has(word));
-        let text = text.or_else(|| is_asked.then(|| turn.say("unrecorded", &[])))?;
-        Some(turn.say("fact", &[("key", &turn.say(&format!("column.{key}"), &[])), ("text", &text)]))
-    });
-    let others = entity.facts.iter().map(|(key, text)| turn.say("fact", &[("key", key), ("text", text)]));
-    let lines: Vec<String> = [graph.label(id)].into_iter().chain(lines).chain(others).collect();
-    let mut row = turn.entity_row(id).field("faults", faults.len());
-    for (key, value) in
-        [("length_km", wiring.and_then(|it| it.length_km)), ("rating_mw", wiring.and_then(|it| it.rating_mw))]
-    {
-        row.fields.extend(value.map(|value| (key.to_owned(), rounded(value).into())));
-    }
-    Ok(Answer::new(lines.join("\n"), Shape::Table, vec![row]))
-}
-
-pub fn state(turn: &mut Turn) -> Result<Answer> {
-    let (graph, ids) = (turn.graph, turn.parts()?);
-    let mut lines = Vec::new();
-    for &id in &ids {
-        lines.push(turn.say("fact", &[("key", &graph.label(id)), ("text", &turn.state_text(id, graph.is_live(id)))]));
-        let is_open =
-            |&member: &Id| graph[member].kind == Kind::Breaker && graph.state(member).is_some_and(|state| state.open);
-        let open: Vec<Id> = graph.members(id).iter().copied().filter(is_open).collect();
-        lines.extend((!open.is_empty()).then(|| turn.say("open-breakers", &[("names", &turn.titles(&open))])));
-    }
-    let rows = ids.iter().map(|&id| turn.entity_row(id).field("live", graph.is_live(id)));
-    Ok(Answer::new(lines.join("\n"), Shape::Table, rows.collect()))
 }
 
 pub fn connections(turn: &mut Turn) -> Result<Answer> {
@@ -215,7 +140,7 @@ pub fn connections(turn: &mut Turn) -> Result<Answer> {
     if !turn.reading.has("CONNECT") && graph[id].kind == Kind::Load {
         return super::supply::fed_by(turn);
     } else if !turn.reading.has_any("CONNECT FAREND") && kinds == [Kind::Station] {
-        return Ok(Answer { intent: Some("details".into()), ..details(turn)? });
+        return super::item::details(turn);
     }
     let mut ids = turn.within(id);
     if graph[id].kind == Kind::Station {

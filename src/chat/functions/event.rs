@@ -34,10 +34,9 @@ const ASPECTS: [Aspect; 7] = [
 ];
 
 pub fn whole(turn: &mut Turn) -> Result<Answer> {
-    // 上个月故障的详细情况 is about all of them.
-    let is_one = turn.reading.has_any("THIS LATEST FIRST") || turn.reading.event.is_some();
-    if !is_one && turn.reading.period.is_some() && turn.select()?.cases.len() > 1 {
-        return Ok(Answer { intent: Some("list".into()), ..super::faults::list(turn)? });
+    // 上个月的故障明细 is a list, however short.
+    if turn.reading.has("LIST") && turn.reading.period.is_some() && !turn.reading.has_any("THIS LATEST FIRST ALARM") {
+        return super::faults::list(turn);
     }
     tell(turn, turn.types(true), None)
 }
@@ -79,6 +78,9 @@ pub fn verified_by(turn: &mut Turn) -> Result<Answer> {
 }
 
 fn tell(turn: &mut Turn, types: Vec<EventType>, asked: Option<Aspect>) -> Result<Answer> {
+    if turn.is_about_several(types.clone())? {
+        return super::faults::list(turn);
+    }
     turn.about_event(types, |turn, case| {
         let logged = turn.sources.logs.event(case.id)?;
         let story = Story { turn, case, logged: logged.as_ref() };

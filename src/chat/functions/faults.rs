@@ -74,10 +74,17 @@ pub fn list(turn: &mut Turn) -> Result<Answer> {
     if let [only] = cases[..] {
         lines.extend(outline(turn, only)?);
     }
-    Ok(turn.case_table(lines.join("\n"), &cases))
+    Ok(Answer { intent: Some("list".into()), ..turn.case_table(lines.join("\n"), &cases) })
 }
 
 pub fn count(turn: &mut Turn) -> Result<Answer> {
+    // 锦绣花园负荷多少 asks how large it is.
+    let is_bare = turn.reading.telling().count() == 1
+        && turn.reading.period.is_none()
+        && !turn.reading.written("COUNT").ends_with(['次', '回', 's']);
+    if is_bare && turn.named().first().is_some_and(|&id| turn.graph[id].kind == Kind::Load) {
+        return super::item::details(turn);
+    }
     let selection = turn.select_faults()?;
     let lines: Vec<String> = [turn.total(&selection)].into_iter().chain(turn.breakdown(&selection)).collect();
     Ok(turn.case_table(lines.join("\n"), &selection.cases))

@@ -6,6 +6,7 @@ mod disclosure;
 mod equipment;
 mod event;
 mod faults;
+mod item;
 mod lines;
 mod one_event;
 mod outage;
@@ -13,13 +14,14 @@ mod planned;
 mod ranking;
 mod rows;
 mod selection;
+mod success;
 mod supply;
 
 use std::fmt::Display;
 
 use anyhow::{Result, bail};
 
-use super::reading::{self, Problem, Reading};
+use super::reading::{self, Hints, Problem, Reading};
 use super::{Answer, Chat, Conversation, Sources, aiml, decline};
 use crate::event::EventId;
 use crate::graph::{Graph, Id};
@@ -37,7 +39,7 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("latest", faults::latest, &[PAST]),
     ("share", faults::share, &[PAST]),
     ("ranking", ranking::ranking, &[PAST, "NUMBER"]),
-    ("success-rate", ranking::success_rate, &[PAST, "NUMBER"]),
+    ("success-rate", success::success_rate, &[PAST, "NUMBER"]),
     ("event", event::whole, &[AN_EVENT]),
     ("protection", event::protection, &[AN_EVENT]),
     ("openings", event::openings, &[AN_EVENT]),
@@ -54,8 +56,8 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("signal", advice::signal, &["SIGNAL"]),
     ("planned-outages", planned::planned_outages, &["NAME NAMES PERIOD KIND VOLTAGE"]),
     ("equipment", equipment::list, &["NAME NAMES KIND VOLTAGE"]),
-    ("details", equipment::details, &["NAME KIND VOLTAGE"]),
-    ("state", equipment::state, &["NAME NAMES KIND VOLTAGE"]),
+    ("details", item::details, &["NAME NAMES KIND VOLTAGE"]),
+    ("state", item::state, &["NAME NAMES KIND VOLTAGE"]),
     ("connections", equipment::connections, &["NAME KIND VOLTAGE"]),
     ("fed-by", supply::fed_by, &["NAME KIND VOLTAGE"]),
     ("feeds", supply::feeds, &["NAME KIND VOLTAGE"]),
@@ -66,6 +68,7 @@ const FUNCTIONS: &[(&str, Function, &[&str])] = &[
     ("restore", outage::restore, &[AN_EVENT, "NAMES"]),
     ("energise", caution::energise, &["NAME NAMES KIND VOLTAGE TYPE"]),
     ("help", help, &[]),
+    ("reset", |turn| Ok(Answer::plain(turn.say("reset", &[]))), &[]),
 ];
 
 /// The most names that one sentence lists.
@@ -82,6 +85,7 @@ pub struct Turn<'a> {
     pub reading: Reading,
     /// The one event that the answer is about.
     pub shown: Option<EventId>,
+    pub second_look: bool,
     /// How many of the most telling words have led to an intent that could not account for the rest.
     pub skipped: usize,
     /// That has just happened.
@@ -93,8 +97,22 @@ pub struct Turn<'a> {
 impl<'a> Turn<'a> {
     pub fn new(chat: &'a Chat, sources: &'a Sources<'a>, conversation: &'a Conversation, chosen: &'a [Id]) -> Self {
         let (graph, phrases) = (sources.graph, sources.phrases);
-        let (reading, shown, skipped, misled, notes, answer) = <_>::default();
-        Self { chat, sources, graph, phrases, conversation, chosen, reading, shown, skipped, misled, notes, answer }
+        let (reading, shown, second_look, skipped, misled, notes, answer) = <_>::default();
+        Self {
+            chat,
+            sources,
+            graph,
+            phrases,
+            conversation,
+            chosen,
+            reading,
+            shown,
+            second_look,
+            skipped,
+            misled,
+            notes,
+            answer,
+        }
     }
 
     /// `text` is the template's whole reply, and the rows are its last function's.
@@ -137,13 +155,14 @@ impl<'a> Turn<'a> {
     }
 
     fn read(&mut self, question: &str) -> Result<()> {
-        let hints = self.conversation.hints(question, self.chosen, self.graph);
+        let hints =
+            Hints { second_look: self.second_look, ..self.conversation.hints(question, self.chosen, self.graph) };
         let (reading, problem) = reading::read(question, &self.chat.terms, &hints, self.sources);
         self.reading = reading;
         if let Some(problem) = problem {
             bail!(problem);
         }
-        self.reading = self.conversation.complete(self.reading.clone(), self.graph)?;
+        self.reading = self.conversation.complete(self.reading.clone(), self.graph, self.sources.wall_clock())?;
         for (written, taken) in self.reading.guesses.clone() {
             self.note("guessed", &[("written", &written), ("name", &taken)]);
         }
@@ -162,8 +181,12 @@ impl<'a> Turn<'a> {
         let unapplied =
             filters.filter(|&filter| !applies.iter().any(|list| list.split(' ').any(|known| known == filter)));
         left.extend(unapplied.filter_map(|filter| self.phrases.find(&format!("chat.filter.{filter}"))));
+        if left.is_empty() {
+            return Ok(());
+        }
+        left.retain(|word| !word.is_empty());
         left.dedup();
-        if left.is_empty() { Ok(()) } else { Err(Problem::Unclear(left.join(self.phrases.lang.pick("、", ", ")))) }
+        Err(Problem::Unclear(left.join(self.phrases.lang.pick("、", ", "))))
     }
 }
 
@@ -185,7 +208,7 @@ impl aiml::Functions for Turn<'_> {
         };
         self.account(covers, applies).inspect_err(|_| self.misled = true)?;
         let unknown = self.reading.has("UNKNOWN").then(|| self.reading.written("UNKNOWN").to_owned());
-        for word in unknown.into_iter().chain(self.reading.stray.clone()) {
+        for word in unknown.into_iter().chain(self.reading.passed.clone()) {
             self.note("passed-over", &[("word", &word)]);
         }
         let mut answer = function(self)?;

@@ -20,6 +20,16 @@ impl<'a> Turn<'a> {
             || meaning.kinds.iter().any(|kind| !matches!(kind, Kind::Station | Kind::Load) && !kind.is_switch())
     }
 
+    /// 上个月故障的详情 is about all of them, and the latest alone would be half an answer.
+    pub(super) fn is_about_several(&self, types: Vec<EventType>) -> Result<bool> {
+        let is_one = self.reading.has_any("THIS LATEST FIRST PRIOR") || self.reading.event.is_some();
+        let is_plural = ["FAULT", "EVENT", "RECLOSE"].iter().any(|word| self.reading.written(word).ends_with('s'));
+        let is_many = self.reading.period.is_some()
+            || self.reading.has("LIST") && self.reading.has_any("FAULT EVENT RECLOSE TRANSFER")
+            || is_plural;
+        Ok(!is_one && is_many && self.select_types(types)?.cases.len() > 1)
+    }
+
     /// The one event that the question is about, or else the answer that there is none.
     fn one_case(&mut self, types: Vec<EventType>) -> Result<Result<&'a Case, Answer>> {
         let graph = self.graph;
@@ -34,7 +44,7 @@ impl<'a> Turn<'a> {
             self.shown = Some(case.id);
             return Ok(Ok(case));
         }
-        let is_ordinal = self.reading.has_any("LATEST FIRST RECENT");
+        let is_ordinal = self.reading.has_any("LATEST FIRST RECENT PRIOR");
         let dwells = !is_ordinal && (self.conversation.dwells_on_event() || self.reading.has("THIS"));
         let current = self.conversation.event().filter(|_| dwells).map(stored).transpose()?.flatten();
         if let Some(case) = current.filter(|_| !self.has_filters()) {
@@ -48,15 +58,29 @@ impl<'a> Turn<'a> {
         let current =
             current.filter(|case| self.reading.has("THIS") && selection.cases.iter().any(|it| it.id == case.id));
         let is_first = self.reading.has("FIRST");
-        let Some(case) = current.or((if is_first { selection.cases.last() } else { selection.cases.first() }).copied())
-        else {
+        let shown = selection.cases.iter().position(|case| Some(case.id) == self.conversation.event());
+        let back = if self.reading.has("PRIOR") { shown.unwrap_or(0) + 1 } else { 0 };
+        let taken = if is_first { selection.cases.last() } else { selection.cases.get(back) };
+        let Some(case) = current.or(taken.copied()) else {
+            if !selection.cases.is_empty() {
+                return Ok(Err(Answer::plain(self.say("none-earlier", &[("scope", &selection.scope)]))));
+            }
             self.disclose(&selection)?;
             return Ok(Err(Answer::plain(self.say("none", &[("scope", &selection.scope)]))));
         };
         if current.is_none() {
-            let values: [(&str, &dyn std::fmt::Display); 2] =
-                [("scope", &selection.scope), ("count", &selection.cases.len())];
-            self.note(if is_first { "took-first" } else { "took-latest" }, &values);
+            let values: [(&str, &dyn std::fmt::Display); 3] =
+                [("scope", &selection.scope), ("count", &selection.cases.len()), ("place", &(back + 1))];
+            self.note(
+                if is_first {
+                    "took-first"
+                } else if back > 0 {
+                    "took-earlier"
+                } else {
+                    "took-latest"
+                },
+                &values,
+            );
             self.disclose(&Selection { cases: vec![case], ..selection })?;
         }
         self.shown = Some(case.id);

@@ -1,4 +1,4 @@
-//! Faults counted by equipment, station, type, cause or time, and how often reclosing works.
+//! Faults counted by equipment, station, type, cause or time.
 
 use std::cmp::Reverse;
 
@@ -48,20 +48,20 @@ pub struct Tally<'a> {
     pub key: Key<'a>,
     pub count: usize,
     /// The recloses and transfers that worked.
-    worked: usize,
+    pub worked: usize,
 }
 
 pub fn percent(part: usize, whole: usize) -> f64 {
     (1000.0 * part as f64 / whole.max(1) as f64).round() / 10.0
 }
 
-fn worked(case: &Case) -> bool {
+pub(super) fn worked(case: &Case) -> bool {
     matches!(case.kind, LineReclosed | AutoTransfer)
 }
 
 impl Turn<'_> {
     /// What the question groups by, if it says.
-    fn group(&self) -> Option<Group> {
+    pub(super) fn group(&self) -> Option<Group> {
         let (reading, kinds) = (&self.reading, &self.reading.meaning.kinds);
         let by_word = [
             ("CAUSE", Group::Cause),
@@ -140,7 +140,7 @@ impl Turn<'_> {
         }
     }
 
-    fn tally_row(&self, tally: &Tally) -> Row {
+    pub(super) fn tally_row(&self, tally: &Tally) -> Row {
         let label = self.group_label(&tally.key);
         let row = match tally.key {
             Key::Entity(id) => Row::new(&self.graph[id].name, Some(Target::Entity(id)))
@@ -152,12 +152,12 @@ impl Turn<'_> {
     }
 
     /// Applies 前5, 超过3次 and their like to tallies that are in the order asked for.
-    fn cut(&self, tallies: &mut Vec<Tally>) -> Option<usize> {
+    pub(super) fn cut(&self, tallies: &mut Vec<Tally>) -> Option<usize> {
         let (reading, number) = (&self.reading, self.reading.number.map(|number| number as usize));
         let least = match number {
             Some(number) if reading.has("OVER") => Some(number + 1),
             Some(number) if reading.has("ATLEAST") => Some(number),
-            _ => reading.has_any("REPEATED OVER ATLEAST").then_some(2),
+            _ => reading.has("REPEATED").then_some(2),
         };
         tallies.retain(|tally| least.is_none_or(|least| tally.count >= least));
         let top = number.or(reading.has_any("MOST LEAST").then_some(TOP)).filter(|_| least.is_none());
@@ -174,9 +174,16 @@ pub fn ranking(turn: &mut Turn) -> Result<Answer> {
     if !is_of_events && kinds.len() + usize::from(reading.has_any("EQUIPMENT LEVEL")) > 1 {
         anyhow::bail!(Problem::Unclear(String::new()));
     }
+    if let Some(word) = ["OVER", "ATLEAST"].into_iter().find(|word| reading.has(word) && reading.number.is_none()) {
+        anyhow::bail!(Problem::Unclear(reading.written(word).into()));
+    }
+    let is_ranked = reading.has_any("MOST LEAST OVER ATLEAST REPEATED");
+    // 逐条列出 groups by nothing.
+    if !is_ranked && reading.has("LIST") && !reading.has_any("COUNT SHARE") && turn.group().is_none() {
+        return super::faults::list(turn);
+    }
     let selection = turn.select_faults()?;
     let reading = &turn.reading;
-    let is_ranked = reading.has_any("MOST LEAST OVER ATLEAST REPEATED");
     let group = turn.group().unwrap_or(if is_ranked { Group::Equipment } else { Group::Type });
     let mut tallies = turn.tally(&selection.cases, group);
     if reading.has("LEAST") {
@@ -217,56 +224,4 @@ pub fn ranking(turn: &mut Turn) -> Result<Answer> {
     let rows = tallies.iter().map(row).collect();
     turn.shown = None;
     Ok(Answer::new(lines.join("\n"), Shape::Bars, rows))
-}
-
-/// Of the recloses that were tried, or of the auto-transfers.
-pub fn success_rate(turn: &mut Turn) -> Result<Answer> {
-    let is_transfer = turn.reading.has("TRANSFER");
-    let types = if is_transfer { [AutoTransfer, AutoTransferFailed] } else { [LineReclosed, LineRecloseFailed] };
-    if let Some(kind) = turn.reading.meaning.types.iter().find(|kind| !types.contains(kind)) {
-        anyhow::bail!(Problem::Unclear(kind.name(turn.phrases).to_owned()));
-    }
-    let selection = turn.select_types(types.to_vec())?;
-    turn.disclose(&selection)?;
-    let (tried, good) = (selection.cases.len(), selection.cases.iter().filter(|case| worked(case)).count());
-    let untried = if is_transfer { 0 } else { turn.select_types(vec![LineNoReclose])?.cases.len() };
-    if untried > 0 {
-        turn.note("untried", &[("count", &untried)]);
-    }
-    if tried == 0 {
-        return Ok(Answer::plain(turn.say("none", &[("scope", &selection.scope)])));
-    }
-    let what = turn.say(if is_transfer { "transfer" } else { "reclose" }, &[]);
-    let (rate, failed) = (percent(good, tried), tried - good);
-    let values: [(&str, &dyn std::fmt::Display); 6] = [
-        ("scope", &selection.scope),
-        ("what", &what),
-        ("percent", &rate),
-        ("tried", &tried),
-        ("good", &good),
-        ("failed", &failed),
-    ];
-    let mut text = turn.say("rate", &values);
-    let is_ranked = turn.reading.has_any("MOST LEAST");
-    let is_grouped = is_ranked || turn.reading.has("EACH") || turn.reading.names.len() > 1;
-    let Some(group) = is_grouped.then(|| turn.group().unwrap_or(Group::Equipment)) else {
-        let tallies = turn.tally(&selection.cases, Group::Type);
-        let rows = tallies.iter().map(|tally| turn.tally_row(tally).field("percent", percent(tally.count, tried)));
-        return Ok(Answer::new(text, Shape::Bars, rows.collect()));
-    };
-    let mut tallies = turn.tally(&selection.cases, group);
-    let rate = |tally: &Tally| percent(tally.worked, tally.count);
-    let is_worst =
-        turn.reading.has("LEAST") != (turn.reading.has("FAIL") || turn.reading.written("MOST").contains(['差', 'w']));
-    if is_ranked {
-        tallies.sort_by(|a, b| if is_worst { rate(a).total_cmp(&rate(b)) } else { rate(b).total_cmp(&rate(a)) });
-    } else {
-        tallies.sort_by(|a, b| a.key.cmp(&b.key));
-    }
-    turn.cut(&mut tallies);
-    let parts = tallies.iter().map(|tally| format!("{} {}%", turn.group_label(&tally.key), rate(tally)));
-    text += &format!("\n{}", turn.say("of-which", &[("parts", &turn.list(parts, tallies.len()))]));
-    let row =
-        |tally: &Tally| turn.tally_row(tally).field("percent", rate(tally)).shown("rate", format!("{}%", rate(tally)));
-    Ok(Answer::new(text, Shape::Table, tallies.iter().map(row).collect()))
 }

@@ -149,6 +149,7 @@ impl<'a> Turn<'a> {
     /// Whether the voltage is that of the stations, as in 220站, and not of the faulted equipment.
     pub(super) fn is_station_level(&self) -> bool {
         self.reading.kv.is_some()
+            && !self.reading.kv_narrows
             && self.reading.names.is_empty()
             && self.reading.meaning.kinds.first() == Some(&Kind::Station)
     }

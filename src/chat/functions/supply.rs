@@ -1,8 +1,9 @@
 //! What feeds what, and the shortest way between two places.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Turn;
+use crate::chat::reading::Problem;
 use crate::chat::{Answer, Shape};
 use crate::graph::push::rounded;
 use crate::graph::{By, Id, Kind, Path};
@@ -17,7 +18,15 @@ impl Turn<'_> {
     fn drawn(&mut self, key: &str, from: Id, to: Id, path: &Path) -> Answer {
         let graph = self.graph;
         let is_named = |&&id: &&Id| !graph[id].kind.is_switch() || id == from || id == to;
-        let route: Vec<String> = path.steps.iter().filter(is_named).map(|&id| graph.label(id)).collect();
+        let mut station = None;
+        let step = |&id: &Id| {
+            if std::mem::replace(&mut station, graph[id].station) == graph[id].station {
+                graph[id].title()
+            } else {
+                graph.label(id)
+            }
+        };
+        let route: Vec<String> = path.steps.iter().filter(is_named).map(step).collect();
         let (start, end, km) = (graph.label(from), graph.label(to), rounded(path.km));
         let values: [(&str, &dyn std::fmt::Display); 5] =
             [("from", &start), ("to", &end), ("route", &route.join(" → ")), ("steps", &path.steps.len()), ("km", &km)];
@@ -33,10 +42,7 @@ impl Turn<'_> {
 
     /// The loads among `ids`, with their power where the model has it.
     pub(super) fn loads_text(&self, ids: &[Id]) -> String {
-        match self.graph.megawatts(ids) {
-            0.0 => self.titles(ids),
-            mw => self.say("with-power", &[("names", &self.titles(ids)), ("mw", &rounded(mw))]),
-        }
+        self.graph.loads_text(ids, self.phrases)
     }
 }
 
@@ -59,8 +65,9 @@ pub fn feeds(turn: &mut Turn) -> Result<Answer> {
         turn.reading.part.clear();
     }
     let (graph, id) = (turn.graph, turn.parts()?[0]);
-    if graph[id].kind == Kind::Load && turn.reading.has_any("RATING COUNT") {
-        return Ok(Answer { intent: Some("details".into()), ..super::equipment::details(turn)? });
+    if graph[id].kind == Kind::Load && (turn.reading.has_any("RATING COUNT") || !turn.reading.has_any("FEED FED BELOW"))
+    {
+        return super::item::details(turn);
     } else if graph[id].kind == Kind::Load {
         return fed_by(turn);
     }
@@ -91,11 +98,17 @@ pub fn path(turn: &mut Turn) -> Result<Answer> {
     // `to B from A`, and B由A供电.
     let mut after_first = said.iter().skip_while(|&&word| word != "NAME").skip(1).take_while(|&&word| word != "NAME");
     let is_reversed = after_first.any(|word| matches!(*word, "FROM" | "BY"));
+    // A和B由谁供电 is two questions, and neither is about the way between them.
+    let is_pair = said.windows(3).any(|three| three == ["NAME", "AND", "NAME"])
+        && said.iter().filter(|&&word| word == "AND").count() == 1;
+    if is_pair && !turn.reading.has_any("PATH HOPS LENGTH CONNECT") {
+        bail!(Problem::Needs("chat.needs.one"));
+    }
     let (from, to) = match turn.subjects()?[..] {
         [to, from] if is_reversed => (from, to),
         [from, to] => (from, to),
         [_] => return fed_by(turn),
-        _ => anyhow::bail!(crate::chat::reading::Problem::Needs("chat.needs.two")),
+        _ => bail!(Problem::Needs("chat.needs.two")),
     };
     let by_length = turn.reading.has("LENGTH") && !turn.reading.has("HOPS");
     let Some(path) = turn.graph.path(from, to, if by_length { By::Length } else { By::Hops }) else {

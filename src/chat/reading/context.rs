@@ -1,46 +1,105 @@
 //! Words whose meaning depends on what stands beside them.
 
 use super::pieces::{Piece, What};
-use super::terms::Terms;
-use crate::graph::Kind;
-use crate::text::{Cursor, is_han};
+use super::terms::{Terms, Tone};
+use crate::graph::Graph;
+use crate::text::Cursor;
 
-pub fn reconsider<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms) {
-    mark_names_of_plain_words(text, pieces);
+pub fn reconsider<'a>(text: &str, pieces: &mut [Piece<'a>], terms: &'a Terms, graph: &Graph) {
     for at in 0..pieces.len() {
-        let days = [("day", 1), ("week", 7), ("month", 30)];
+        let days = [("day", 1), ("week", 7), ("month", 30), ("year", 365)];
         let days = days.into_iter().find(|(unit, _)| text[pieces[at].span.clone()] == **unit);
         if let Some((_, days)) = days.filter(|_| pieces.get(at + 1).is_some_and(|next| next.has_any("BEFORE"))) {
             pieces[at].what = What::Minutes(days * 24 * 60);
-        } else if let Some(meaning) = synonym(text, pieces, at).and_then(|wording| terms.get(wording)) {
+        } else if let Some(meaning) = synonym(text, pieces, at, graph).and_then(|wording| terms.get(wording)) {
             pieces[at].what = What::Term(meaning);
         }
     }
 }
 
 /// The wording that a piece stands for here, where that is not its usual meaning.
-fn synonym(text: &str, pieces: &[Piece], at: usize) -> Option<&'static str> {
+fn synonym(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> Option<&'static str> {
     const NOTHING: &str = "the";
     let written = |piece: &Piece| text[piece.span.clone()].to_ascii_lowercase();
     let says = |words| pieces.iter().any(|piece| piece.has_any(words));
     let (piece, last, next) = (&pieces[at], pieces[..at].last(), pieces.get(at + 1));
     let (before, after) = (&text[..piece.span.start], &text[piece.span.end..]);
-    let is_name = |piece: &Piece| matches!(piece.what, What::Name { .. });
     let is_thing = |piece: &Piece| piece.has_any("EQUIPMENT") || !piece.kinds().is_empty();
+    let opens_clause = last.is_none() || before.trim_end().ends_with([',', ';', '.', '?', '!', '。']);
+    let is_asked_for = last.is_some_and(|last| last.tone() == Tone::Asks);
+    let of_an_event = || says("FAULT EVENT THIS LATEST OPENED HAPPEN ALARM");
+    let names_equipment = || {
+        let is_equipment = |it: &Piece| matches!(&it.what, What::Name { ids, .. } if graph[ids[0]].kind.is_equipment());
+        pieces.iter().any(is_equipment)
+    };
     match written(piece).as_str() {
-        // 跳了没有 and 跳没跳 ask, and deny nothing.
+        // 请确认 and "could you confirm" ask us, and not about a review.
+        "confirm" | "verify" | "review" | "确认" | "核实" | "核对" | "核查" | "复核" => {
+            let is_polite = is_asked_for
+                || opens_clause && !of_an_event()
+                || last.is_some_and(|last| Cursor(&written(last)).take("you|u|to|just|can|could|能否|能不能"));
+            (is_polite && !says("WHO") && !after.starts_with(['过', '的'])
+                || Cursor(after).take("whether|if|that|一下|下"))
+            .then_some("tell me")
+        }
+        // After a question word these make no question of yes or no.
+        "was" | "did" | "has" | "any" | "ever" => {
+            pieces[..at].iter().any(|it| it.has_any("WHICH WHEN COUNT CAUSE")).then_some(NOTHING)
+        }
+        "多久" | "多长时间" | "how long" | "how long has" => {
+            (says("OUT OPEN RESTORE LOSE") || Cursor(after).take("was|were|did")).then_some("duration")
+        }
+        // With nothing else said, it is an order.
+        "open" | "close" | "合上" | "拉开" | "断开" | "合" | "拉" if is_order(text, pieces, at) => {
+            Some("please open")
+        }
+        "just" | "only"
+            if last.is_some_and(|last| last.is_name() || last.tone() == Tone::Personal)
+                && next.is_some_and(Piece::is_telling) =>
+        {
+            Some(NOTHING)
+        }
+        "like" => last
+            .is_some_and(|last| last.has_any("FAULT EVENT THOSE") || written(last).ends_with("thing"))
+            .then_some("similar"),
+        "now" if last.is_none() && !says("WHICH WHO WHETHER STATE OUT") => Some("then"),
+        "能否" | "能不能" | "可否" | "可不可以" => (next.is_some_and(|next| next.tone() == Tone::Asks)
+            || Cursor(after).take("帮|把|查|列|先|只|算|说|再"))
+        .then_some(NOTHING),
+        "every" => next.is_some_and(|next| next.has_any("CATEGORY")).then_some("each"),
+        "pick" => after.contains(" up").then_some("restore"),
+        "side" | "level" | "侧" => {
+            last.is_some_and(|last| matches!(last.what, What::Voltage(_)) && !says("WHETHER")).then_some(NOTHING)
+        }
+        "的话" => says("MORE").then_some(NOTHING),
+        "back" => before.contains("get ").then_some("restore").filter(|_| !of_an_event() || says("IF")),
+        "if" => is_asked_for.then_some("whether"),
+        "but" => (opens_clause && !next.is_some_and(|next| next.has_any("NOT"))).then_some(NOTHING),
+        "say" => (opens_clause && (says("FAULT OPEN OUT LOSE"))).then_some("if"),
+        "either side" | "either side of" | "both sides" | "each side" | "两侧" | "两边" => {
+            (names_equipment() && !of_an_event()).then_some("connect")
+        }
+        "ones" | "the ones" => (!pieces[..at].iter().any(|it| it.has_any("FAULT") || is_thing(it))).then_some("those"),
+        // 跳了没有 asks, and denies nothing.
         "没" | "没有" | "不" | "未" => {
-            let repeats = before.chars().next_back().is_some_and(|verb| after.starts_with(verb));
-            let ends = !after.trim_start_matches(['啊', '呀', '呢']).starts_with(char::is_alphanumeric);
-            (repeats || ends).then_some("吗")
+            (!after.trim_start_matches(['啊', '呀', '呢', '得', '嘛']).starts_with(char::is_alphanumeric))
+                .then_some("吗")
+        }
+        "isn't" | "wasn't" | "hasn't" | "didn't" | "doesn't" | "aren't" => {
+            opens_clause.then_some("whether").filter(|_| last.is_some())
         }
         "not" => last.is_some_and(|last| written(last) == "or").then_some("吗"),
         // In "when CB224 opens" nobody asks the time.
         "when" => {
-            let subject = pieces[at + 1..].iter().find(|next| written(next) != "the");
-            subject.is_some_and(|it| is_name(it) || it.is_unknown() || it.has_any("IT THIS")).then_some(NOTHING)
+            let asks = Cursor(&after.to_ascii_lowercase())
+                .take("did|was|were|is|are|has|have|had|does|do|will|'s|last|exactly");
+            (!asks && !is_asked_for && next.is_some() && !after.starts_with([',', '?'])).then_some(NOTHING)
         }
-        // "Faults that happened" points at none of them.
+        "误动" | "误跳" | "偷跳" => says("IF RESTORE LOSE").then_some("跳闸"),
+        // "Faults that happened" and "that you can see" point at none of them.
+        "that" if next.is_some_and(|next| Cursor(&written(next)).take("i|we|you|have|are|were")) && last.is_some() => {
+            Some(NOTHING)
+        }
         "that"
             if last.is_some_and(|last| {
                 last.has_any("FAULT EVENT ALARM LIST THOSE") || is_thing(last) || written(last).ends_with("thing")
@@ -48,9 +107,31 @@ fn synonym(text: &str, pieces: &[Piece], at: usize) -> Option<&'static str> {
         {
             Some(NOTHING)
         }
-        "tie" | "tie switch" | "tie breaker" | "联络" | "联络开关" => {
-            let names_it = next.is_some_and(is_name) && after.starts_with(|c: char| c == ' ' || c.is_ascii_digit());
-            names_it.then_some(NOTHING)
+        "tie"
+        | "ties"
+        | "tie switch"
+        | "tie switches"
+        | "tie breaker"
+        | "tie breakers"
+        | "open point"
+        | "open points"
+        | "normally open point"
+        | "normally open points"
+        | "联络"
+        | "联络开关"
+        | "联络点" => {
+            let names_it =
+                next.is_some_and(Piece::is_name) && after.starts_with(|c: char| c == ' ' || c.is_ascii_digit());
+            let names_it =
+                names_it || last.is_some_and(Piece::is_name) && names_equipment() && says("OPEN CLOSED STATE");
+            let others = pieces.iter().filter(|it| it.is_telling() && !it.has_any("COUNT STATE NOW")).count();
+            let has_place = pieces.iter().any(|it| it.is_name() || it.has_any("LIST COUNT"))
+                || says("WHICH") && text.contains(['有', '些']);
+            let lists_them = others == 1 && has_place && !names_equipment();
+            names_it.then_some(NOTHING).or(lists_them.then_some("normally open switches"))
+        }
+        "that day" | "that night" | "that week" | "that month" | "that year" | "当天" | "那天" => {
+            pieces.iter().any(|it| matches!(it.what, What::Period)).then_some(NOTHING)
         }
         "how often" | "how frequently" => (says("SUCCESS") && says("RECLOSE TRANSFER")).then_some("success rate"),
         "picked up" | "pick up" => says("PROTECTION").then_some("operate"),
@@ -69,65 +150,9 @@ fn synonym(text: &str, pieces: &[Piece], at: usize) -> Option<&'static str> {
     }
 }
 
-/// 中和变电站 and Main substation are names that nobody knows, and do not mean any station.
-fn mark_names_of_plain_words(text: &str, pieces: &mut Vec<Piece>) {
-    let written = |piece: &Piece| &text[piece.span.clone()];
-    let is_character = |piece: &Piece| written(piece).chars().count() == 1 && written(piece).starts_with(is_han);
-    let Some(at) = (1..pieces.len()).find(|&at| matches!(pieces[at].kinds(), [Kind::Station | Kind::Line])) else {
-        return;
-    };
-    let last = &pieces[at - 1];
-    if matches!(last.what, What::Name { .. } | What::Voltage(_) | What::Unknown)
-        || last.has_any("WHICH COUNT LIST EACH")
-    {
-        return;
-    }
-    let is_capitalised = last.span.start > 0
-        && written(last).starts_with(|c: char| c.is_ascii_uppercase())
-        && last.meaning().is_some()
-        && text.contains(char::is_lowercase);
-    let is_spelt_out = at > 1
-        && pieces[at].kinds() == [Kind::Station]
-        && pieces[at - 2..at].iter().all(|piece| is_character(piece) && matches!(piece.what, What::Term(_)))
-        && !"的了过是有在都个些条座各每和与哪几".contains(written(&pieces[at - 2]))
-        && !"的个些座".contains(written(last));
-    if is_capitalised || is_spelt_out {
-        let first = at - 1 - usize::from(is_spelt_out);
-        let span = pieces[first].span.start..last.span.end;
-        pieces.splice(first..at, [Piece { span, what: What::Unknown }]);
-    }
-}
-
-/// Whether an unknown word is short, and stands where neither a name nor a condition would.
-pub fn is_aside(text: &str, pieces: &[Piece], at: usize, terms: &Terms) -> bool {
-    let (span, next) = (&pieces[at].span, pieces.get(at + 1));
-    let word = &text[span.clone()];
-    let is_short =
-        word.bytes().all(|byte| byte.is_ascii_lowercase()) || word.chars().all(is_han) && word.chars().count() <= 2;
-    let telling = pieces[..at].iter().rev().find(|piece| !matches!(&text[piece.span.clone()], "the" | "a" | "an"));
-    let Some(last) = telling else { return false };
-    let places = Cursor(&text[last.span.clone()].to_ascii_lowercase())
-        .take("at|in|on|of|for|during|with|under|after|near|在|把");
-    let has_name = pieces.iter().any(|piece| matches!(piece.what, What::Name { .. }));
-    let qualifies = next.is_some_and(|next| next.has_any("FAULT EVENT LATEST") || !next.kinds().is_empty());
-    let extends_name = word.starts_with(is_han)
-        && [Some(last), next].into_iter().flatten().any(|piece| matches!(piece.what, What::Name { .. }));
-    let is_condition = word.split_inclusive(is_han).any(|part| terms.get(part).is_some_and(|it| it.has("CONDITION")));
-    is_short
-        && !is_condition
-        && !(places || qualifies || extends_name || last.has_any("TO FROM AND BY GIVE NOT IF"))
-        && (has_name || !word.starts_with(is_han) || next.is_none_or(|next| &text[next.span.clone()] != "的"))
-}
-
-/// Whether an unknown piece is one character that is no part of a name. The dictionary lists those that matter.
-pub fn is_stray(text: &str, pieces: &[Piece], at: usize, terms: &Terms) -> bool {
-    let word = &text[pieces[at].span.clone()];
-    let is_named = |piece: &Piece| matches!(piece.what, What::Name { .. });
-    word.chars().count() == 1
-        && word.starts_with(is_han)
-        && terms.get(word).is_none()
-        && !word.ends_with(super::guess::NAME_ENDINGS)
-        && Cursor(word).number().is_none_or(|number| number == 1)
-        && !pieces[..at].last().is_some_and(is_named)
-        && !pieces.get(at + 1).is_some_and(|next| is_named(next) || !next.kinds().is_empty())
+fn is_order(text: &str, pieces: &[Piece], at: usize) -> bool {
+    let is_alone = pieces.iter().filter(|piece| !piece.is_filler()).count() == 2 && !text.starts_with("any");
+    let has_object =
+        pieces[at..].iter().any(Piece::is_name) || text.contains('把') && pieces.iter().any(Piece::is_name);
+    is_alone && has_object && !text.contains('后') && !Cursor(&text.to_ascii_lowercase()).take("is|are")
 }

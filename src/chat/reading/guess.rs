@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::pieces::{Piece, What, joins};
 use super::terms::Terms;
 use crate::graph::{Found, Graph, Id, Kind, Likeness};
@@ -20,8 +23,9 @@ pub fn explain<'a>(text: &str, pieces: &mut Vec<Piece<'a>>, terms: &'a Terms, gr
     while at < pieces.len() {
         if pieces[at].is_unknown() {
             let name = numbered(text, pieces, at, graph).or_else(|| mistyped_name(text, pieces, at, graph));
-            let name =
-                name.or_else(|| station_by_code(&text[pieces[at].span.clone()], graph).map(|what| (at..at + 1, what)));
+            let written = &text[pieces[at].span.clone()];
+            let alone = || shortened(text, pieces, at, graph).or_else(|| with_mistyped_kind(written, terms, graph));
+            let name = name.or_else(|| Some((at..at + 1, alone()?)));
             if let Some((range, what)) = name {
                 let span = pieces[range.start].span.start..pieces[range.end - 1].span.end;
                 at = range.start;
@@ -66,12 +70,34 @@ fn numbered<'a>(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> Optio
     (!ids.is_empty()).then_some((first.min(index)..at.max(index) + 1, What::Name { ids, guessed: false }))
 }
 
-/// Models name a station by a place and a code, such as `KÄRNAN FT44`, and people use either.
-fn station_by_code<'a>(word: &str, graph: &Graph) -> Option<What<'a>> {
-    let word = word.to_uppercase();
-    let ids: Vec<Id> =
-        graph.all(Kind::Station).filter(|&id| graph[id].name.split(' ').any(|part| part == word)).collect();
-    (!ids.is_empty() && word.len() > 2).then_some(What::Name { ids, guessed: true })
+/// Part of a name: 滨河 for 滨河线, `the mill` for Riverside Mill, or either word of a model's `KÄRNAN FT44`.
+fn shortened<'a>(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> Option<What<'a>> {
+    let word = Some(&text[pieces[at].span.clone()]).filter(|word| word.len() > 2 && word.chars().count() > 1)?;
+    let is_qualified = pieces.get(at + 1).is_some_and(|next| !next.kinds().is_empty());
+    let has_word = |&id: &Id| graph[id].name.split(' ').any(|part| unaccented(part).eq(unaccented(word)));
+    let ids: Vec<Id> = if word.starts_with(is_han) {
+        let found = graph.find(&format!("{word}线"), None);
+        Some(found.ids).filter(|_| found.likeness == Likeness::Exact && !is_qualified)?
+    } else if text[..pieces[at].span.start].ends_with("the ") && !is_qualified {
+        graph.all(Kind::Load).filter(has_word).collect()
+    } else {
+        let is_coded = |&id: &Id| !graph[id].name.contains(char::is_lowercase);
+        graph.all(Kind::Station).filter(is_coded).filter(has_word).collect()
+    };
+    (!ids.is_empty()).then_some(What::Name { ids, guessed: true })
+}
+
+/// `River feedr`.
+fn with_mistyped_kind<'a>(name: &str, terms: &Terms, graph: &Graph) -> Option<What<'a>> {
+    let (name, word) = name.rsplit_once(' ')?;
+    let kinds = &terms.mistyped(&word.to_ascii_lowercase())?.kinds;
+    let Found { mut ids, likeness } = graph.find(name, None);
+    ids.retain(|&id| kinds.contains(&graph[id].kind) && likeness < Likeness::Near);
+    (!ids.is_empty()).then_some(What::Name { ids, guessed: true })
+}
+
+fn unaccented(word: &str) -> impl Iterator<Item = char> {
+    word.nfd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase)
 }
 
 /// The stretches around an unknown piece that could be one name, longest first. A name may hold ordinary words.
@@ -124,9 +150,10 @@ pub fn unknown_name(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> O
         // One character in common makes no name near.
         (!found.ids.is_empty() && written(text, pieces, range).chars().count() > 2).then(|| (span(range), found.ids))
     });
-    let own = &text[pieces[at].span.clone()];
     let with_kind = pieces.get(at + 1).is_some_and(|next| !next.kinds().is_empty() && joins(text, &pieces[at], next));
-    let is_proper = at > 0 && own.starts_with(char::is_uppercase) || own.contains(|c: char| c.is_ascii_digit());
-    let is_name = with_kind || is_proper || own.ends_with(NAME_ENDINGS);
-    near.or_else(|| is_name.then(|| (span(&(at..at + 1 + usize::from(with_kind))), Vec::new())))
+    let is_name = with_kind || super::unknown::looks_like_a_name(text, pieces, at);
+    // The 和 of 和平变 is a word too.
+    let is_cut = text[pieces[at].span.clone()].chars().count() == 2 && ranges.contains(&(at.wrapping_sub(1)..at + 1));
+    let first = at - usize::from(is_cut && !with_kind && !pieces[at - 1].is_name());
+    near.or_else(|| is_name.then(|| (span(&(first..at + 1 + usize::from(with_kind))), Vec::new())))
 }

@@ -1,11 +1,15 @@
 //! Reads a question into standard words and filters. Every part of it is either accounted for or reported.
 
 mod context;
+mod frame;
 mod guess;
+mod mentions;
 mod names;
 mod pieces;
+mod remark;
 mod signal;
 mod terms;
+mod unknown;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +21,7 @@ use crate::event::EventId;
 use crate::graph::{Id, Kind};
 use crate::text::{Period, half_width};
 use pieces::{Piece, What};
-use terms::Meaning;
+use terms::{Meaning, Tone};
 
 /// These shape a question without narrowing it.
 const SHAPING: [&str; 14] =
@@ -56,13 +60,15 @@ pub struct Reading {
     pub minutes: Option<i64>,
     pub number: Option<u32>,
     pub kv: Option<f32>,
+    /// The voltage stands before equipment or faults, and so is no station's.
+    pub kv_narrows: bool,
     pub event: Option<EventId>,
     /// The question, when it is about what a signal means.
     pub signal: Option<String>,
     /// Words that the alarm lines must have.
     pub line: Option<String>,
-    /// A lone character that meant nothing known, and was passed over.
-    pub stray: Option<String>,
+    /// What was set aside unread: a reason for asking, or a lone character.
+    pub passed: Vec<String>,
     /// Each name that was guessed: as written, and as taken.
     pub guesses: Vec<(String, String)>,
 }
@@ -71,23 +77,29 @@ pub struct Reading {
 pub fn read(question: &str, terms: &Terms, hints: &Hints, sources: &Sources) -> (Reading, Option<Problem>) {
     let (text, graph) = (half_width(question).split_whitespace().collect::<Vec<_>>().join(" "), sources.graph);
     let mut pieces = pieces::cut(&text, terms, graph, sources.wall_clock());
-    context::reconsider(&text, &mut pieces, terms);
+    unknown::mark_proper_nouns(&text, &mut pieces);
+    unknown::mark_names_of_plain_words(&text, &mut pieces);
+    context::reconsider(&text, &mut pieces, terms, graph);
+    let mut reading = Reading::default();
     if signal::is_asked_about(&text, &pieces, sources) {
-        return (Reading { signal: Some(text), ..Reading::default() }, None);
+        return (Reading { signal: Some(text), ..reading }, None);
     }
     signal::mark(&text, &mut pieces, sources);
     guess::explain(&text, &mut pieces, terms, graph);
-    let mut reading = Reading::default();
-    let is_stray = |&at: &usize| pieces[at].is_unknown() && context::is_stray(&text, &pieces, at, terms);
-    let asks =
-        |piece: &Piece| piece.meaning().is_some_and(|it| it.words.iter().any(|word| !SHAPING.contains(&&**word)));
-    let is_clear = pieces.iter().any(|piece| asks(piece) || !piece.kinds().is_empty());
-    if is_clear && let [only] = (0..pieces.len()).filter(is_stray).collect::<Vec<_>>()[..] {
-        reading.stray = Some(text[pieces.remove(only).span].to_owned());
+    reading.passed = frame::strip(&text, &mut pieces, hints.second_look);
+    if hints.second_look {
+        frame::drop_weak(&mut pieces);
+    }
+    unknown::mark_loose_words(&mut pieces);
+    let is_clear = pieces.iter().any(|piece| piece.is_telling() && piece.tone() != Tone::Weak)
+        && pieces.iter().any(|piece| piece.is_name() || piece.has_any("FAULT EVENT RECLOSE TRANSFER PROTECTION"));
+    let strays: Vec<usize> = (0..pieces.len()).filter(|&at| unknown::is_stray(&text, &pieces, at, terms)).collect();
+    if is_clear && let [only] = strays[..] {
+        reading.passed.push(text[pieces.remove(only).span].to_owned());
     }
     let guessed: Vec<Piece> =
         pieces.iter().filter(|piece| matches!(piece.what, What::Name { guessed: true, .. })).cloned().collect();
-    let unknown = unknown(&text, &pieces, terms, sources);
+    let unknown = unknown::problem(&text, &pieces, terms, graph);
     let unsettled = names::settle(&text, &mut pieces, hints, graph).err();
     let repeated = reading.fill(&text, &pieces, sources).err();
     for piece in guessed {
@@ -96,19 +108,6 @@ pub fn read(question: &str, terms: &Terms, hints: &Hints, sources: &Sources) -> 
         reading.guesses.extend(taken.map(|&id| (text[piece.span].to_owned(), graph[id].name.clone())));
     }
     (reading, unknown.or(unsettled).or(repeated))
-}
-
-fn unknown(text: &str, pieces: &[Piece], terms: &Terms, sources: &Sources) -> Option<Problem> {
-    let unknown: Vec<usize> = (0..pieces.len()).filter(|&at| pieces[at].is_unknown()).collect();
-    let name = unknown.iter().take(2).find_map(|&at| guess::unknown_name(text, pieces, at, sources.graph));
-    let words: Vec<&str> = unknown.iter().map(|&at| &text[pieces[at].span.clone()]).collect();
-    match (name, &unknown[..]) {
-        (Some((span, near)), _) => Some(Problem::UnknownName { written: text[span].into(), near }),
-        (None, []) => None,
-        // It becomes the word UNKNOWN, which only some answers cover, and those say that they passed over it.
-        (None, &[only]) if context::is_aside(text, pieces, only, terms) => None,
-        (None, _) => Some(Problem::Unclear(words.join(" "))),
-    }
 }
 
 impl Reading {
@@ -125,13 +124,20 @@ impl Reading {
         self.meaning.words.iter().map(String::as_str).filter(|word| !SHAPING.contains(word))
     }
 
-    /// How the question put a standard word.
-    pub fn written<'a>(&'a self, word: &'a str) -> &'a str {
-        self.said.iter().find(|(known, _)| known == word).map_or(word, |(_, written)| written)
+    /// How the question put a standard word. It is empty for one that came from the conversation.
+    pub fn written(&self, word: &str) -> &str {
+        self.said.iter().find(|(known, _)| known == word).map_or("", |(_, written)| written)
     }
 
     fn say(&mut self, word: &str, written: &str) {
         self.said.push((word.to_owned(), written.to_owned()));
+        self.meaning.add_word(word);
+    }
+
+    /// Adds a word that follows from another.
+    fn imply(&mut self, word: &str, from: &str) {
+        let written = self.written(from).to_owned();
+        self.say(word, &written);
     }
 
     /// Fails on a second period, voltage or number, which no answer could apply together with the first.
@@ -152,7 +158,7 @@ impl Reading {
             }
             let is_new = match &piece.what {
                 What::Name { ids, .. } => {
-                    self.say("NAME", written);
+                    self.said.push(("NAME".into(), written.into()));
                     let name = ids.first().filter(|&&id| self.names.iter().all(|name| name.id != id));
                     self.names.extend(name.map(|&id| Name::new(id, sources.graph)));
                     true
@@ -161,10 +167,13 @@ impl Reading {
                     let is_around = says("AROUND") || text[piece.span.end..].starts_with(" of ");
                     match minutes_before(written, sources).filter(|_| of_an_event || is_around) {
                         Some(minutes) => {
-                            self.meaning.add_word(if is_around { "AROUND" } else { "BEFORE" });
+                            self.say(if is_around { "AROUND" } else { "BEFORE" }, written);
                             once(&mut self.minutes, minutes)
                         }
-                        None => once(&mut self.period, written.to_owned()),
+                        None => {
+                            let parse = |period: &str| Period::parse(period, sources.wall_clock());
+                            parse(self.period.get_or_insert_with(|| written.to_owned())) == parse(written)
+                        }
                     }
                 }
                 What::Minutes(minutes) => once(&mut self.minutes, *minutes),
@@ -177,12 +186,11 @@ impl Reading {
                 }
                 What::Event(id) => once(&mut self.event, *id),
                 What::Signal => {
-                    self.meaning.add_word("ALARM");
+                    self.say("ALARM", written);
                     once(&mut self.line, written.to_owned())
                 }
                 What::Unknown => {
                     self.say("UNKNOWN", written);
-                    self.meaning.add_word("UNKNOWN");
                     true
                 }
                 What::Term(_) => true,
@@ -190,14 +198,22 @@ impl Reading {
             repeated = repeated.or((!is_new).then(|| Problem::Unclear(written.into())));
         }
         self.part = names::part(pieces);
+        let narrows =
+            |next: &Piece| next.has_any("FAULT") || next.kinds().first().is_some_and(|&kind| kind != Kind::Station);
+        let is_level =
+            |piece: &Piece| matches!(piece.what, What::Voltage(_)) && !text[piece.span.clone()].ends_with('站');
+        self.kv_narrows = pieces.windows(2).any(|pair| is_level(&pair[0]) && narrows(&pair[1]));
+        // 这两条线 only counts the names.
+        let is_ranked = self.has_any("MOST LEAST LATEST RECENT FIRST OVER ATLEAST");
+        self.number.take_if(|number| *number > 1 && *number as usize == self.names.len() && !is_ranked);
         let order: Vec<&str> = self.said.iter().map(|(word, _)| word.as_str()).collect();
         if order.windows(3).any(|three| three == ["NAME", "TO", "NAME"]) && !self.has_any("FAULT OUT") {
-            self.meaning.add_word("PATH");
+            self.imply("PATH", "TO");
         }
         // `failed` alone is a fault, and 成功 alone a reclose.
         if !self.has_any("RECLOSE TRANSFER RATE") && self.has_any("SUCCESS FAIL") {
             let is_outcome = self.has("SUCCESS") || !self.written("FAIL").starts_with(['f', 'F', '坏', '损']);
-            self.meaning.add_word(if is_outcome { "RECLOSE" } else { "FAULT" });
+            self.imply(if is_outcome { "RECLOSE" } else { "FAULT" }, if self.has("FAIL") { "FAIL" } else { "SUCCESS" });
             self.meaning.words.retain(|word| is_outcome || word != "FAIL");
         }
         repeated.map_or(Ok(()), Err)
@@ -207,6 +223,7 @@ impl Reading {
     /// The first `skipped` words are left out, so that the next ones decide.
     pub fn sentence(&self, terms: &Terms, skipped: usize, sources: &Sources) -> String {
         let mut words: Vec<&str> = self.meaning.words.iter().map(String::as_str).collect();
+        words.retain(|word| !matches!(*word, "AND" | "MORE" | "HELLO" | "UNKNOWN") || self.said.len() == 1);
         words.sort_by_key(|word| terms.rank(word));
         words.drain(..skipped.min(words.len()));
         words.extend(self.filters(sources));

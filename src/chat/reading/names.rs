@@ -27,6 +27,8 @@ pub struct Hints {
     /// Picked in reply to a question back.
     pub chosen: Vec<Id>,
     pub station: Option<Id>,
+    /// It could not be answered as it stands, so its weak words and side remarks are set aside.
+    pub second_look: bool,
 }
 
 fn ids<'a>(piece: &'a Piece) -> &'a [Id] {
@@ -56,6 +58,7 @@ fn narrow(piece: &mut Piece, keep: impl Fn(Id) -> bool) -> bool {
 pub fn settle(text: &str, pieces: &mut Vec<Piece>, hints: &Hints, graph: &Graph) -> Result<(), Problem> {
     absorb_neighbours(text, pieces, graph)?;
     bind_stations(text, pieces, graph)?;
+    take_sides(text, pieces, graph);
     let mut last_station = hints.station;
     for piece in pieces.iter_mut().filter(|piece| !ids(piece).is_empty()) {
         narrow(piece, |id| hints.chosen.contains(&id));
@@ -115,6 +118,32 @@ fn absorb_neighbours(text: &str, pieces: &mut Vec<Piece>, graph: &Graph) -> Resu
         }
     }
     Ok(())
+}
+
+/// #1主变高压侧开关 is the one of its breakers that has the highest voltage.
+fn take_sides(text: &str, pieces: &mut Vec<Piece>, graph: &Graph) {
+    let is_side =
+        |three: &[Piece]| three[0].is_name() && three[1].has_any("SIDES") && three[2].kinds().contains(&Kind::Breaker);
+    let Some(at) = pieces.windows(3).position(is_side) else { return };
+    let side = text[pieces[at + 1].span.clone()].to_ascii_lowercase();
+    let on_side = |&transformer: &Id| {
+        let mut breakers = graph.breakers_of(transformer);
+        breakers.sort_by_key(|&id| graph[id].kv.map(f32::to_bits));
+        match (side.trim_start_matches('变').chars().next()?, &breakers[..]) {
+            _ if breakers.iter().any(|&id| graph[id].kv.is_none()) || side.contains('低') && side.contains('高') => {
+                None
+            }
+            ('高' | 'h', [.., next, id]) | ('低' | 'l', [id, next, ..]) if graph[*id].kv != graph[*next].kv => {
+                Some(*id)
+            }
+            ('中', [_, id, _]) => Some(*id),
+            _ => None,
+        }
+    };
+    if let Some(ids) = ids(&pieces[at]).iter().map(on_side).collect() {
+        let span = pieces[at].span.start..pieces[at + 2].span.end;
+        pieces.splice(at..at + 3, [Piece { span, what: What::Name { ids, guessed: false } }]);
+    }
 }
 
 /// A station named with equipment, and no 到 or `and` between them, only says where that equipment is.

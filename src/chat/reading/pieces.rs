@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use chrono::NaiveDateTime;
 
-use super::terms::{Meaning, Terms, splits_word};
+use super::mentions;
+use super::terms::{Meaning, Terms, Tone, splits_word};
 use crate::event::EventId;
 use crate::graph::{Graph, Id, Kind};
-use crate::text::{Cursor, Period};
+use crate::text::{Cursor, Period, is_han};
+
+/// What any piece costs.
+const PIECE: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub struct Piece<'a> {
@@ -52,6 +56,19 @@ impl<'a> Piece<'a> {
         matches!(self.what, What::Term(meaning) if meaning.is_filler())
     }
 
+    /// Whether it has a standard word that an answer has to account for.
+    pub fn is_telling(&self) -> bool {
+        self.meaning().is_some_and(|meaning| meaning.words.iter().any(|word| !super::SHAPING.contains(&&**word)))
+    }
+
+    pub fn tone(&self) -> Tone {
+        self.meaning().map_or(Tone::Plain, |meaning| meaning.tone)
+    }
+
+    pub fn is_name(&self) -> bool {
+        matches!(self.what, What::Name { .. })
+    }
+
     pub fn is_unknown(&self) -> bool {
         matches!(self.what, What::Unknown)
     }
@@ -61,14 +78,15 @@ impl<'a> Piece<'a> {
         self.meaning().filter(|meaning| meaning.words.is_empty()).map_or(&[], |meaning| &meaning.kinds)
     }
 
-    /// Fewer pieces are better. A word that is also a name is taken as the word.
+    /// Fewer pieces are better, and then longer terms (跳闸后 备自投, not 后备 自投). A word that is also a name is taken as the word.
     fn cost(&self) -> usize {
         match self.what {
-            What::Term(_) => 20,
-            What::Period | What::Voltage(_) | What::Event(_) => 21,
-            What::Minutes(_) | What::Number(..) => 22,
-            What::Name { .. } | What::Signal => 23,
-            What::Unknown => 100 + self.span.len(),
+            What::Term(_) if self.is_filler() => PIECE,
+            What::Term(_) => PIECE - (self.span.len() / 3).min(6).pow(2),
+            What::Period | What::Voltage(_) | What::Event(_) => PIECE + 100,
+            What::Minutes(_) | What::Number(..) => PIECE + 200,
+            What::Name { .. } | What::Signal => PIECE + 300,
+            What::Unknown => 5 * PIECE + 100 * self.span.len(),
         }
     }
 }
@@ -76,20 +94,20 @@ impl<'a> Piece<'a> {
 /// `text` is in half width.
 pub fn cut<'a>(text: &str, terms: &'a Terms, graph: &Graph, now: NaiveDateTime) -> Vec<Piece<'a>> {
     let lower = text.to_ascii_lowercase();
-    let names = names(text, &lower, terms, graph);
+    let names = mentions::names(text, &lower, terms, graph);
     // `best[at]`: the cheapest way to reach that byte, as its cost, where its last step began, and that step.
     let mut best: Vec<Option<(usize, usize, Option<Piece>)>> = vec![None; text.len() + 1];
     best[0] = Some((0, 0, None));
     for (at, c) in lower.char_indices() {
         let Some((cost, ..)) = best[at] else { continue };
         let mut reach = |end: usize, piece: Option<Piece<'a>>| {
-            let cost =
-                cost + piece.as_ref().map_or(21, Piece::cost) * usize::from(piece.is_some() || !c.is_whitespace());
+            let cost = cost
+                + piece.as_ref().map_or(PIECE + 100, Piece::cost) * usize::from(piece.is_some() || !c.is_whitespace());
             if best[end].as_ref().is_none_or(|&(known, ..)| cost < known) {
                 best[end] = Some((cost, at, piece));
             }
         };
-        if c.is_alphanumeric() || "<>≥≤≠%".contains(c) {
+        if c.is_alphanumeric() || "<>≥≤≠%$¥£€".contains(c) {
             let end = (at + 1..).find(|&end| lower.is_char_boundary(end) && !splits_word(&lower, end));
             let end = end.unwrap_or(text.len());
             reach(end, Some(Piece { span: at..end, what: What::Unknown }));
@@ -142,6 +160,7 @@ fn starts<'a>(text: &str, terms: &'a Terms, now: NaiveDateTime) -> Vec<(usize, W
             found.push((taken(cursor), What::Number(number, Some(meaning))));
         }
     }
+    found.extend(either_way(text).zip(terms.get("吗")).map(|(length, meaning)| (length, What::Term(meaning))));
     let mut cursor = Cursor(text);
     let top = cursor.take("前|top");
     if let Some((number, counted)) = quantity(&mut cursor) {
@@ -160,6 +179,13 @@ fn starts<'a>(text: &str, terms: &'a Terms, now: NaiveDateTime) -> Vec<(usize, W
     found
 }
 
+/// The 动没 of 动没动 and the 带电不 of 带电不带电, which only make a question of what follows.
+fn either_way(text: &str) -> Option<usize> {
+    let (at, mark) = text.char_indices().take(3).skip(1).find(|&(_, c)| matches!(c, '不' | '没'))?;
+    let end = at + mark.len_utf8();
+    (text.starts_with(is_han) && text[end..].starts_with(&text[..at])).then_some(end)
+}
+
 /// A number that could be how many, and whether a measure word says that it is.
 fn quantity(cursor: &mut Cursor) -> Option<(u32, bool)> {
     let number = cursor.pick(&[("once", 1), ("twice", 2)]).or_else(|| cursor.number())?;
@@ -171,44 +197,14 @@ fn quantity(cursor: &mut Cursor) -> Option<(u32, bool)> {
 }
 
 /// `10kV`, `10.5 千伏`, `220站`, and the `220` of `220线路`.
-fn voltage(text: &str) -> Option<(usize, f32)> {
+pub fn voltage(text: &str) -> Option<(usize, f32)> {
     let digits = text.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
     let mut cursor = Cursor(&text[digits..]);
-    let kv: f32 = text[..digits].parse().ok()?;
-    let is_level = [35.0, 66.0, 110.0, 220.0, 330.0, 500.0, 750.0].contains(&kv);
+    let in_words = |cursor: &mut Cursor| cursor.number().filter(|_| cursor.0.starts_with("千伏")).map(|kv| kv as f32);
+    let kv: f32 = text[..digits].parse().ok().or_else(|| in_words(&mut cursor))?;
+    let is_level = [35.0, 66.0, 110.0, 132.0, 220.0, 275.0, 330.0, 400.0, 500.0, 750.0].contains(&kv);
     let has_unit = cursor.take("kv|千伏");
     let is_station = (has_unit || is_level) && !{ cursor }.take("站用变") && cursor.take("站");
-    let bare = is_level && { cursor }.take("变电站|线路|母线|的");
+    let bare = is_level && { cursor }.take("变电站|线路|母线|的|substations|substation|stations|station");
     (has_unit || is_station || bare).then_some((text.len() - cursor.0.len(), kv))
-}
-
-fn names<'a>(text: &str, lower: &str, terms: &Terms, graph: &Graph) -> Vec<Piece<'a>> {
-    let mut names = Vec::new();
-    let mentions = graph.spot(text);
-    let is_mentioned = |station: Id| mentions.iter().any(|mention| mention.ids.contains(&station));
-    for mention in &mentions {
-        let (start, mut end) = (mention.span.start, mention.span.end);
-        // Some station has a bus called just 10kV母线, but without that station it means any such bus.
-        let bare = lower[start..end][voltage(&lower[start..end]).map_or(0, |(length, _)| length)..].trim();
-        let is_kind = terms.get(bare).is_some_and(|meaning| !meaning.kinds.is_empty());
-        if is_kind && !mention.ids.iter().any(|&id| graph[id].station.is_some_and(is_mentioned)) {
-            continue;
-        }
-        let is_station = mention.ids.iter().all(|&id| graph[id].kind == Kind::Station);
-        // In 城东变10kV线路 the voltage is a filter, and no part of the station's name.
-        let last_voltage =
-            lower[start..end].char_indices().skip(1).map(|(at, _)| start + at).find(|&at| {
-                !splits_word(lower, at) && voltage(&lower[at..]).is_some_and(|(length, _)| at + length == end)
-            });
-        if let Some(at) = last_voltage.filter(|&at| is_station && graph.find(&text[start..at], None).ids == mention.ids)
-        {
-            end = start + text[start..at].trim_end().len();
-        }
-        // 城东站用变 and 城东变压器 name 城东.
-        let stem = text[start..end].strip_suffix(['站', '变']).filter(|_| is_station).map(|stem| start + stem.len());
-        let stem = stem.filter(|&stem| Cursor(&text[stem..]).take("站用变|变压器"));
-        let name = |end| Piece { span: start..end, what: What::Name { ids: mention.ids.clone(), guessed: false } };
-        names.extend([end].into_iter().chain(stem).map(name));
-    }
-    names
 }

@@ -9,7 +9,7 @@ pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
     let says = |words| pieces.iter().any(|piece| piece.has_any(words));
     let lower = text.to_ascii_lowercase();
     let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let has_name = pieces.iter().any(|piece| matches!(piece.what, What::Name { .. }));
+    let has_name = pieces.iter().any(Piece::is_name);
     let names_a_type = pieces.iter().any(|piece| piece.meaning().is_some_and(|meaning| !meaning.types.is_empty()));
     let is_past = says("BEFORE COUNT LATEST FIRST MOST RATE HANDLED SIMILAR VERIFY WHEN HAPPEN RECENT")
         || pieces.iter().any(|piece| matches!(piece.what, What::Period | What::Event(_)));
@@ -45,7 +45,12 @@ pub fn is_asked_about(text: &str, pieces: &[Piece], sources: &Sources) -> bool {
 
 /// In 轻瓦斯报了几次, makes one piece of the signal's name, which then narrows the alarms.
 pub fn mark(text: &str, pieces: &mut Vec<Piece>, sources: &Sources) {
-    let Some(at) = pieces.iter().position(Piece::is_unknown) else { return };
+    // "What is the oil temperature now" asks for a measurement.
+    let is_of_lines =
+        |piece: &Piece| piece.has_any("ALARM HAPPEN LATEST WHEN RECENT WHETHER") || matches!(piece.what, What::Period);
+    let counts_times = text.contains('次') || text.contains("how many") || text.contains("often");
+    let is_asked = counts_times || pieces.iter().any(is_of_lines);
+    let Some(at) = pieces.iter().position(Piece::is_unknown).filter(|_| is_asked) else { return };
     let span = |from: usize, to: usize| pieces[from].span.start..pieces[to].span.end;
     let around = span(at.saturating_sub(2), (at + 2).min(pieces.len() - 1));
     let found = [Lang::Zh, Lang::En].map(|lang| sources.plans.guidance(&text[around.clone()], lang));

@@ -21,6 +21,24 @@ pub struct Meaning {
     /// The same, for recorded causes.
     pub causes: Vec<Vec<String>>,
     pub reviewed: Option<bool>,
+    #[serde(skip)]
+    pub tone: Tone,
+    /// Filler beside a clear question, which on its own could be the point of one: `manager`, 值班.
+    #[serde(skip)]
+    pub loose: bool,
+}
+
+/// How a wording bears on the rest of the question.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    /// It is often said with no such meaning, as `would` is. A question that fails with it is tried without.
+    Weak,
+    /// What is asked for follows it: `tell me`, 请问.
+    Asks,
+    /// It speaks of the people who ask, or of their reasons: `I`, `my report`, 领导.
+    Personal,
 }
 
 impl Meaning {
@@ -34,7 +52,7 @@ impl Meaning {
     }
 
     pub fn is_filler(&self) -> bool {
-        *self == Self::default()
+        *self == Self { tone: self.tone, loose: self.loose, ..Self::default() }
     }
 
     pub fn add_word(&mut self, word: &str) {
@@ -63,6 +81,10 @@ impl Meaning {
             let values = values.split(',');
             match key {
                 "" if part.bytes().all(|byte| byte.is_ascii_uppercase()) => meaning.add_word(part),
+                "" if part == "weak" => meaning.tone = Tone::Weak,
+                "" if part == "loose" => meaning.loose = true,
+                "" if part == "asks" => meaning.tone = Tone::Asks,
+                "" if part == "personal" => meaning.tone = Tone::Personal,
                 "kind" => {
                     for id in values {
                         let kind = serde_json::from_value(id.into()).ok();
@@ -73,7 +95,9 @@ impl Meaning {
                 "sign" => meaning.signs.push(values.map(str::to_lowercase).collect()),
                 "cause" => meaning.causes.push(values.map(str::to_lowercase).collect()),
                 "reviewed" => meaning.reviewed = Some(part.ends_with("=yes")),
-                _ => bail!("{part} is neither a word in capitals nor kind=, type=, sign=, cause= or reviewed="),
+                _ => bail!(
+                    "{part} is not a word in capitals, weak, loose, asks, personal, kind=, type=, sign=, cause= or reviewed="
+                ),
             }
         }
         Ok(meaning)
@@ -94,21 +118,23 @@ impl Terms {
     /// A later file's meaning for a wording replaces an earlier one's.
     pub fn load(assets: &Assets) -> Result<Self> {
         let mut terms = Self { meanings: Vec::new(), wordings: FxHashMap::default(), ranked: Vec::new() };
-        for (_, asset) in aiml::files(assets, "aiml/terms", ".tsv")? {
+        for file in aiml::files(assets, "aiml/terms", ".tsv")? {
+            let (_, asset) = file?;
             for (line, cells) in asset.rows() {
                 let [meaning, wordings, ..] = cells[..] else {
                     bail!("{}:{line}: expected a meaning, a tab, and wordings separated by |", asset.origin);
                 };
                 let meaning = Meaning::parse(meaning).with_context(|| format!("{}:{line}", asset.origin))?;
                 terms.ranked.extend(meaning.words.first().filter(|word| !terms.ranked.contains(word)).cloned());
-                let wordings = wordings.split('|').map(|wording| half_width(wording.trim()).to_ascii_lowercase());
+                let wordings =
+                    wordings.split('|').map(|wording| unhyphenated(&half_width(wording.trim()).to_ascii_lowercase()));
                 terms.wordings.extend(wordings.map(|wording| (wording, terms.meanings.len())));
                 terms.meanings.push(meaning);
             }
         }
         // A type's id is a wording of it.
         for kind in EventType::BUILT_IN {
-            terms.wordings.entry(kind.id().to_owned()).or_insert(terms.meanings.len());
+            terms.wordings.entry(unhyphenated(kind.id())).or_insert(terms.meanings.len());
             terms.meanings.push(Meaning { words: vec!["FAULT".into()], types: vec![kind], ..Meaning::default() });
         }
         Ok(terms)
@@ -136,11 +162,16 @@ impl Terms {
             ("ing", "e"),
             ("ly", ""),
         ];
-        if wording.contains('-') && !self.wordings.contains_key(wording) {
-            return self.get(&wording.replace('-', " "));
+        if wording.contains('-') && unhyphenated(wording) != wording {
+            return self.get(&unhyphenated(wording));
         }
-        let stems = ENDINGS.into_iter().filter_map(|(ending, stem_end)| {
-            wording.strip_suffix(ending).filter(|stem| stem.len() > 2).map(|stem| format!("{stem}{stem_end}"))
+        let stems = ENDINGS.into_iter().flat_map(|(ending, stem_end)| {
+            let stem = wording.strip_suffix(ending).filter(|stem| stem.len() > 2 && stem.is_ascii());
+            // `tripping`, `transferred`.
+            let undoubled =
+                stem.filter(|stem| ending.len() > 1 && stem[..stem.len() - 1].ends_with(&stem[stem.len() - 1..]));
+            let undoubled = undoubled.map(|stem| stem[..stem.len() - 1].to_owned());
+            stem.map(|stem| format!("{stem}{stem_end}")).into_iter().chain(undoubled)
         });
         let index = self.wordings.get(wording).or_else(|| stems.into_iter().find_map(|stem| self.wordings.get(&stem)));
         Some(&self.meanings[*index?])
@@ -148,15 +179,22 @@ impl Terms {
 
     /// The one meaning that a long English word is a slip away from.
     pub fn mistyped(&self, word: &str) -> Option<&Meaning> {
-        let word = Some(word.strip_suffix('s').unwrap_or(word)).filter(|word| word.len() >= 6 && word.is_ascii())?;
+        let word = Some(word.strip_suffix('s').unwrap_or(word)).filter(|word| word.len() >= 5 && word.is_ascii())?;
         let near = self.wordings.iter().filter(|(wording, _)| {
             wording.len().abs_diff(word.len()) <= 1
                 && wording.as_bytes().first() == word.as_bytes().first()
+                && wording.len() >= 6
                 && strsim::osa_distance(wording, word) == 1
         });
         let mut meanings = near.map(|(_, &index)| &self.meanings[index]);
         meanings.next().filter(|first| meanings.all(|other| other == *first))
     }
+}
+
+/// `auto-transfer` as `auto transfer`. An arrow keeps its dash.
+fn unhyphenated(wording: &str) -> String {
+    let is_inner = !wording.starts_with('-') && !wording.ends_with('-');
+    if is_inner { wording.replace('-', " ") } else { wording.to_owned() }
 }
 
 /// Whether `at` falls inside an English word or a number.

@@ -114,7 +114,7 @@ impl Cases {
         self.slots.take_changed()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Case> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Case> {
         self.slots.iter().flatten()
     }
 

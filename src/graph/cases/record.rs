@@ -90,7 +90,16 @@ impl Graph {
 
     fn subject_of(&mut self, event: &Event, name: &str, station: Id, breakers: &[Id], stuck: &[Id]) -> Id {
         let corrected = name != event.equipment;
-        let breaker = stuck.first().or(breakers.first()).copied().filter(|_| !corrected);
+        // A transfer's first opening may be a capacitor's, which only followed its bus.
+        let is_own =
+            |alarm: &&Alarm| alarm.signal().role == Role::Breaker && alarm.signal().bay.key == event.equipment_key;
+        let own = event
+            .alarms
+            .iter()
+            .find(is_own)
+            .filter(|_| !event.equipment_key.is_empty())
+            .and_then(|alarm| self.observe(alarm));
+        let breaker = stuck.first().or(own.as_ref()).or(breakers.first()).copied().filter(|_| !corrected);
         let kv = event.kv.map(f32::from).filter(|_| !corrected);
         let kind = match Kind::of_name(name) {
             Some(kind) if corrected || kind.is_switch() => Some(kind),

@@ -1,6 +1,7 @@
 //! The paper's three clusters around a fault, and the equipment that fails most.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
@@ -73,29 +74,35 @@ impl Graph {
         let past = self
             .cases
             .iter()
+            .rev()
             .filter(|other| other.alerts && other.time.millis < case.time.millis && Some(other.id) != far);
         let like = past.filter(|other| self[other.equipment].kind == self[case.equipment].kind);
-        let (mut same, mut alike, mut closed) = (Vec::new(), Vec::new(), Vec::new());
+        // The worst of each is on top. Few cases can displace it, and only those need their signals read.
+        let mut best: [BinaryHeap<_>; 3] = Default::default();
         for other in like {
-            let (score, is_same) = (score(other), other.equipment == case.equipment);
-            let order = Reverse(((score * 20.0).round() as u8, other.closing.is_some(), other.time.millis));
-            if is_same || score >= ALIKE {
-                (if is_same { &mut same } else { &mut alike }).push((order, score, other));
-                closed.extend(other.closing.is_some().then_some((order, score, other)));
+            let (is_same, is_closed) = (other.equipment == case.equipment, other.closing.is_some());
+            let order = |score: f32| (Reverse(((score * 20.0).round() as u8, is_closed, other.time.millis)), other.id);
+            let at_best = order(if other.kind == case.kind { 1.0 } else { 0.6 });
+            for (cluster, most) in
+                [(usize::from(!is_same), LISTED)].into_iter().chain(is_closed.then_some((2, CONSULTED)))
+            {
+                let heap = &mut best[cluster];
+                let has_room = heap.len() < most || heap.peek().is_some_and(|&worst| at_best < worst);
+                if let Some(score) = has_room.then(|| score(other)).filter(|&score| is_same || score >= ALIKE) {
+                    heap.push(order(score));
+                    if heap.len() > most {
+                        heap.pop();
+                    }
+                }
             }
         }
-        let [same, alike, closed] = [(same, LISTED), (alike, LISTED), (closed, CONSULTED)].map(|(mut cases, most)| {
-            if cases.len() > most {
-                cases.select_nth_unstable_by_key(most, |&(order, ..)| order);
-            }
-            cases.truncate(most);
-            cases.sort_by_key(|&(order, _, other)| (order, other.id));
-            let ranked = |(_, score, other): (_, f32, _)| {
+        let [same, alike, closed] = best.map(|best| {
+            let ranked = |other| {
                 let mut shared: Vec<Id> = shared(other, &shown);
                 shared.sort_by_key(|&id| self[id].kind);
-                Ranked { case: other, score, same_type: other.kind == case.kind, shared }
+                Ranked { case: other, score: score(other), same_type: other.kind == case.kind, shared }
             };
-            cases.into_iter().map(ranked).collect::<Vec<_>>()
+            best.into_sorted_vec().into_iter().filter_map(|(_, id)| self.case(id)).map(ranked).collect::<Vec<_>>()
         });
         Clusters { same, alike, handling: handling(case, &closed) }
     }

@@ -46,7 +46,7 @@ impl Graph {
         zone.into_iter().filter_map(refusal).collect()
     }
 
-    pub(super) fn is_tagged(&self, id: Id) -> bool {
+    pub fn is_tagged(&self, id: Id) -> bool {
         self.state(id).map_or(self[id].wiring.as_ref().is_some_and(|wiring| wiring.tagged), |state| state.tagged)
     }
 

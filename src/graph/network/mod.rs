@@ -184,7 +184,7 @@ impl Graph {
     }
 
     /// What shares a node with it. Equipment on a bus is joined to the bus, and not to all else that is.
-    pub(super) fn joined_to(&self, id: Id) -> Vec<Id> {
+    pub fn joined_to(&self, id: Id) -> Vec<Id> {
         if self[id].wiring.is_none() {
             return Vec::new();
         }

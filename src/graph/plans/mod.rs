@@ -15,7 +15,7 @@ use super::spelling;
 use crate::alarm::station_key;
 use crate::assets::Assets;
 use crate::event::EventType;
-use crate::text::{Lang, Phrases};
+use crate::text::{Lang, Phrases, capitalised};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
@@ -38,7 +38,7 @@ pub struct Guidance {
 }
 
 /// What a site's plan is for. A part that is left empty stands for any.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Scope {
     pub kind: Option<EventType>,
     pub station: String,
@@ -143,10 +143,6 @@ impl Plans {
         let generic = self.generic_signals.iter().map(move |(_, [zh, en])| lang.pick(zh, en));
         generic.chain(self.site_signals.iter().map(|(_, guidance)| guidance)).map(|guidance| guidance.signal.as_str())
     }
-}
-
-fn capitalised(text: &str) -> String {
-    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Reads a site's plans and signal guidance from a table or a written guide.
 
 use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::FxHashMap;
 
 use super::guide::{self, Entry, Part};
 use super::{Book, Guidance, Plan, Scope};
@@ -51,8 +52,8 @@ pub fn read(source: &str, bytes: &[u8], assets: &Assets, site_types: &[EventType
             types.extend(names.map(fold_name).filter(|name| !name.is_empty()).map(|name| (name, kind.clone())));
         }
     }
-    let mut reader =
-        Reader { book: Book { source: source.to_owned(), ..Book::default() }, types, rules: Rules::load(assets)? };
+    let (book, rules) = (Book { source: source.to_owned(), ..Book::default() }, Rules::load(assets)?);
+    let mut reader = Reader { book, types, rules, places: FxHashMap::default() };
     match table::read(source, bytes, &COLUMNS) {
         Ok(rows) if rows.iter().any(|row| row.cells[1..].iter().any(|cell| !cell.is_empty())) => reader.rows(rows)?,
         Err(error) if !error.is::<NoHeader>() && source.to_lowercase().ends_with(".csv") => return Err(error),
@@ -74,6 +75,8 @@ struct Reader {
     /// Every name of every type, folded.
     types: Vec<(String, EventType)>,
     rules: Rules,
+    /// Where in the book each scope's plan is.
+    places: FxHashMap<Scope, usize>,
 }
 
 /// The items in a cell: one on each line, or between semicolons.
@@ -167,18 +170,12 @@ impl Reader {
             title.to_owned()
         };
         for scope in kinds.into_iter().map(|kind| Scope { kind, ..scope.clone() }) {
-            match self.book.plans.iter_mut().rev().find(|(known, _)| *known == scope) {
-                Some((_, plan)) => plan.steps.extend(steps.clone()),
-                None => {
-                    let plan = Plan {
-                        title: title.clone(),
-                        steps: steps.clone(),
-                        generic: false,
-                        source: self.book.source.clone(),
-                    };
-                    self.book.plans.push((scope, plan));
-                }
-            }
+            let Book { plans, source, .. } = &mut self.book;
+            let place = *self.places.entry(scope).or_insert_with_key(|scope| {
+                plans.push((scope.clone(), Plan { title: title.clone(), source: source.clone(), ..Plan::default() }));
+                plans.len() - 1
+            });
+            plans[place].1.steps.extend(steps.clone());
         }
         Ok(true)
     }

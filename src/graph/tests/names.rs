@@ -55,11 +55,14 @@ fn alarms_and_the_model_meet_whichever_comes_first() {
         assert_eq!(site.graph.is_live(site.id("城东变")), Some(false));
         assert_eq!(site.outage_of(far).lost_mw, 8.0);
         assert!(site.graph.ids().all(|id| !site.graph[id].kind.is_equipment() || site.graph[id].wiring.is_some()));
-        let ontology = ontology();
+        let (ontology, asset) = (ontology(), Assets::default().read("ontology.tsv").unwrap());
+        let fits =
+            |id: Id, classes: &str| classes.split(' ').any(|it| ontology.lineage(site.graph[id].kind).contains(&it));
         for (id, link) in
             site.graph.ids().flat_map(|id| site.graph.relations(id).into_iter().map(move |link| (id, link)))
         {
-            assert!(ontology.allows(site.graph[id].kind, link.relation, site.graph[link.to].kind), "{id:?} {link:?}");
+            let (_, row) = asset.rows().find(|(_, row)| row[..2] == ["relation", &link.relation.id()]).unwrap();
+            assert!(fits(id, row[2]) && fits(link.to, row[3]), "{id:?} {link:?}");
         }
     }
 }

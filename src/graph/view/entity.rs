@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use super::{ROWS, Row, Writer};
 use crate::graph::push::{minute, rounded};
-use crate::graph::{Cause, Id, Kind, Relation};
+use crate::graph::{Case, Cause, Id, Kind, Relation};
 
 impl Writer<'_> {
     pub(super) fn entity(&mut self, id: Id) {
         let (graph, phrases) = (self.graph, self.phrases);
         self.page.title = graph.label(id);
         self.page.facts = self.facts(id);
+        let barred = graph.standing_faults(id).into_iter().filter(|case| graph.bars_retry(case));
+        let bar = |case: &Case| Row { text: graph.bar_text(case, phrases), ..graph.case_line(case, phrases).into() };
+        self.section("", barred.map(bar).collect());
         let is_station = graph[id].kind == Kind::Station;
         if is_station {
             self.diagram(id);
@@ -68,7 +71,7 @@ impl Writer<'_> {
             Some(live) => Some(if live { "grid.live" } else { "grid.dead" }),
             None => (entity.kind.is_equipment() || entity.kind == Kind::Station).then_some("grid.unmodelled"),
         };
-        let tagged = entity.state().map_or(wiring.tagged, |state| state.tagged).then_some("grid.tagged");
+        let tagged = self.graph.is_tagged(id).then_some("grid.tagged");
         let words = supply.into_iter().chain(tagged).map(|key| phrases.get(key).to_owned());
         let aliases = (!entity.aliases.is_empty())
             .then(|| phrases.fill("grid.aliases", &[("names", &entity.aliases.join(", "))]));

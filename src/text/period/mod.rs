@@ -1,6 +1,7 @@
 //! Spans of time as people put them: 昨天夜里, 2025年7月, last week, 3d, since March, 7月1日到5日.
 
 mod date;
+mod parts;
 
 use std::fmt;
 
@@ -91,6 +92,16 @@ impl fmt::Display for Period {
 }
 
 fn read(cursor: &mut Cursor, now: NaiveDateTime, lean: Lean) -> Option<Period> {
+    let spelt = [
+        (
+            "since the start of the year|since the beginning of the year|年初至今|年初以来|年初到现在|今年年初以来",
+            "今年以来",
+        ),
+        ("since the start of the month|since the beginning of the month|月初至今|月初以来|月初到现在", "本月以来"),
+    ];
+    if let Some(same) = cursor.pick(&spelt) {
+        return read(&mut Cursor(same), now, lean);
+    }
     let period = cursor.attempt(|cursor| stretch(cursor, now)).or_else(|| cursor.attempt(|c| range(c, now, lean)));
     period.filter(|period| period.from < period.to)
 }
@@ -105,19 +116,21 @@ const DAY: Unit = Unit::Minutes(24 * 60);
 
 /// `3天`, `半年`, `24 hours`, `a week`. The flag says whether a number was written.
 fn length(cursor: &mut Cursor) -> Option<(Unit, bool)> {
-    let count = cursor.number().or_else(|| cursor.pick(&[("a couple of|couple of", 2), ("几|a few|few|several", 3)]));
+    let count = cursor
+        .number()
+        .or_else(|| cursor.pick(&[("a couple of|couple of|couple|俩", 2), ("仨", 3), ("几|a few|few|several", 3)]));
     let half = count.is_none() && cursor.take("半|half an|half a|half");
     let article = cursor.take("an|a");
-    cursor.take("个|-");
+    cursor.take("个|-|full|whole");
     let unit = cursor.pick(&[
         ("分钟|minutes|minute|mins|min", Unit::Minutes(1)),
         ("小时|钟头|hours|hour|hrs|hr", Unit::Minutes(60)),
         ("天|日|days|day", DAY),
-        ("周|星期|礼拜|weeks|week", Unit::Minutes(7 * 24 * 60)),
+        ("周|星期|礼拜|weeks|week|wks|wk", Unit::Minutes(7 * 24 * 60)),
         ("fortnight", Unit::Minutes(14 * 24 * 60)),
-        ("月|months|month", Unit::Months(1)),
+        ("月|months|month|mths|mth|mos", Unit::Months(1)),
         ("季度|quarters|quarter", Unit::Months(3)),
-        ("年|years|year", Unit::Months(12)),
+        ("年|years|year|yrs|yr", Unit::Months(12)),
     ]);
     let short = [("m", Unit::Minutes(1)), ("h", Unit::Minutes(60)), ("d", DAY), ("w", Unit::Minutes(7 * 24 * 60))];
     let unit = unit.or_else(|| cursor.pick(&short).filter(|_| count.is_some()))?;
@@ -151,7 +164,8 @@ fn stretch(cursor: &mut Cursor, now: NaiveDateTime) -> Option<Period> {
     let (length, numbered) = length(cursor)?;
     let written = before.0[..before.0.len() - cursor.0.len()].trim();
     // 3月 and 3日 are dates, and 这一周 is this week.
-    let is_date = written.ends_with(['月', '日']) && !written.contains(['个', '半']) && !written.starts_with('两');
+    let is_date =
+        written.ends_with(['月', '日']) && !written.contains(['个', '半']) && !written.starts_with(['两', '俩', '仨']);
     let within = cursor.take("以内|之内|以来|内|来");
     let is_short = written.starts_with(|c: char| c.is_ascii_digit()) && written.ends_with(['m', 'h', 'd', 'w']);
     let fits = rolling
@@ -176,6 +190,7 @@ fn range(cursor: &mut Cursor, now: NaiveDateTime, lean: Lean) -> Option<Period> 
         Around,
     }
     let mut mark = cursor.pick(&[
+        ("since the start of|since the beginning of|from the start of|from the beginning of", Mark::Since),
         ("自从|since", Mark::Since),
         ("从|自|from", Mark::From),
         ("between", Mark::Between),
@@ -186,6 +201,9 @@ fn range(cursor: &mut Cursor, now: NaiveDateTime, lean: Lean) -> Option<Period> 
     ]);
     let months = cursor.attempt(|cursor| Date::month_before_range(cursor, now));
     let mut first = months.or_else(|| Date::read(cursor, now, None))?;
+    // In "after yesterday's trip" the day is the trip's.
+    let is_owner = cursor.0.starts_with("'s") && matches!(mark, Some(Mark::After | Mark::Before | Mark::Around));
+    (!is_owner).then_some(())?;
     let second = cursor.attempt(|cursor| {
         (cursor.take(TO) || mark == Some(Mark::Between) && cursor.take("and")).then_some(())?;
         Date::read(cursor, now, Some(&first))
@@ -237,8 +255,14 @@ mod tests {
     fn phrases_name_their_periods() {
         let mut wrong = Vec::new();
         for (phrases, period) in [
-            ("昨天|昨日|yesterday|1 day ago|3月17号|March 17th|17 Mar 2026|2026/3/17|20260317|周二", "2026-03-17"),
-            ("前天|两天前|the day before yesterday|本周一|on Monday|2026年3月16日|三月十六日", "2026-03-16"),
+            (
+                "昨天|昨日|yesterday|1 day ago|3月17号|March 17th|17 Mar 2026|2026/3/17|20260317|17/03/2026|3/17/2026|二〇二六年三月十七日|周二",
+                "2026-03-17",
+            ),
+            (
+                "前天|两天前|two days ago|the day before yesterday|本周一|on Monday|2026年3月16日|三月十六日",
+                "2026-03-16",
+            ),
             ("昨天夜里|昨晚|last night|yesterday night", "2026-03-17 18:00 ~ 2026-03-18 06:00"),
             ("昨天下午3点|3pm yesterday|yesterday at 3 pm", "2026-03-17 15:00 ~ 2026-03-17 16:00"),
             ("昨天夜里2点", "2026-03-18 02:00 ~ 2026-03-18 03:00"),
@@ -247,6 +271,7 @@ mod tests {
             ("2025年7月|去年七月|7月|July 2025|July last year|last July|２０２５年７月", "2025-07-01 ~ 2025-07-31"),
             ("上周|上个星期|last week", "2026-03-09 ~ 2026-03-15"),
             ("上周五|last Friday|Friday last week", "2026-03-13"),
+            ("今年|this yr|year to date|YTD", "2026-01-01 ~ 2026-12-31"),
             ("去年|2025|2025年|last year|25年", "2025-01-01 ~ 2025-12-31"),
             (
                 "去年第三季度|Q3 2025|the third quarter of 2025|2025年7到9月|July to September 2025",
@@ -257,7 +282,7 @@ mod tests {
             ("近半年|the past 6 months|过去六个月", "2025-09-18 10:30 ~ 2026-03-18 10:30"),
             ("3月1日到5日|from March 1 to March 5|2026-03-01 ~ 2026-03-05|March 1-5", "2026-03-01 ~ 2026-03-05"),
             ("昨天22点到2点", "2026-03-17 22:00 ~ 2026-03-18 02:00"),
-            ("今年以来|since January|从1月至今|year to date", "2026-01-01 ~"),
+            ("今年以来|since January|从1月至今|since the start of the year|年初至今", "2026-01-01 ~"),
             ("3月之前|before March", "~ 2026-02-28"),
             ("11月到2月|去年11月至今年2月", "2025-11-01 ~ 2026-02-28"),
         ] {
@@ -273,8 +298,20 @@ mod tests {
 
     #[test]
     fn other_numbers_are_not_periods() {
-        for text in ["", "3号", "124", "2051", "2月30日", "2026-13-01", "25点", "last", "一次", "近999999年", "may i"]
-        {
+        for text in [
+            "",
+            "3号",
+            "124",
+            "2051",
+            "2月30日",
+            "2026-13-01",
+            "03/04/2026",
+            "25点",
+            "last",
+            "一次",
+            "近999999年",
+            "may i",
+        ] {
             assert_eq!(Period::parse(text, now()), None, "{text}");
         }
     }

@@ -9,9 +9,14 @@ use crate::terminal::Terminal;
 use world::World;
 
 /// With `--nocapture` it prints the score.
-fn answers_rightly(file: &str) {
+fn scored(file: &str) -> score::Score {
     let score = score::score(&World::new(), file);
     println!("{file}: {} right, {} declined, {} wrong", score.right, score.declined.len(), score.wrong.len());
+    score
+}
+
+fn answers_rightly(file: &str) {
+    let score = scored(file);
     let failures = format!("declined:\n{}\nwrong:\n{}", score.declined.join("\n"), score.wrong.join("\n"));
     assert!(score.right > 0 && score.declined.is_empty() && score.wrong.is_empty(), "{failures}");
 }
@@ -23,9 +28,36 @@ fn each_kind_of_question() {
 
 #[test]
 fn questions_as_different_people_put_them() {
-    answers_rightly("fresh-1.tsv");
-    answers_rightly("fresh-2.tsv");
-    answers_rightly("fresh-3.tsv");
+    answers_rightly("mended.tsv");
+}
+
+/// The bar is low because a few of its answers, such as last year's worst line, hold only on some dates.
+#[test]
+fn held_out_questions() {
+    assert!(scored("held-out.tsv").right >= 360);
+}
+
+#[test]
+fn no_wording_has_two_meanings() {
+    let assets = gridtail::assets::Assets::default();
+    let mut meanings = std::collections::HashMap::new();
+    for name in assets.list("aiml/terms").unwrap() {
+        for (_, cells) in assets.read(&name).unwrap().rows() {
+            for wording in cells[1].split('|') {
+                let known = meanings.insert(wording.replace('-', " "), cells[0].to_owned());
+                assert!(known.is_none_or(|known| known == cells[0]), "{wording}");
+            }
+        }
+    }
+}
+
+#[test]
+fn what_is_set_aside_is_said_and_no_standard_word_is_shown() {
+    let asked = "I am drafting a memo, so how many faults did Eastgate have?\n124开关重不成怎么转供";
+    let answers = World::new().json(&["ask", "-"], asked);
+    assert!(answers[0]["answer"].as_str().unwrap().contains("no account of"), "{}", answers[0]);
+    assert_eq!(answers[0]["total"], 7);
+    assert!(!answers[1]["answer"].as_str().unwrap().contains(char::is_uppercase), "{}", answers[1]);
 }
 
 #[test]

@@ -17,11 +17,16 @@ pub struct Score {
 pub fn score(world: &World, file: &str) -> Score {
     let text = std::fs::read_to_string(format!("{}/fixtures/questions/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut score = Score::default();
-    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with("# ")) {
-        let (questions, checks) = line.split_once('\t').unwrap();
-        let questions = questions.replace(" >> ", "\n").replace("{last-year}", &(world.now.year() - 1).to_string());
-        let answer = world.json(&["ask", "-"], &questions).pop().unwrap();
-        let outcome = format!("{line}\n    {} {}", answer["intent"], answer["answer"]);
+    let rows = text.lines().filter(|line| !line.is_empty() && !line.starts_with("# "));
+    let rows: Vec<(&str, &str)> = rows.map(|line| line.split_once('\t').unwrap()).collect();
+    let asked: String =
+        rows.iter().map(|(turns, _)| format!("{}\nstart over\n", turns.replace(" >> ", "\n"))).collect();
+    let asked = asked.replace("{last-year}", &(world.now.year() - 1).to_string());
+    let mut answers = world.json(&["ask", "-"], &asked).into_iter();
+    for (turns, checks) in rows {
+        let answer = answers.nth(turns.matches(" >> ").count()).unwrap();
+        assert_eq!(answers.next().unwrap()["intent"], "reset");
+        let outcome = format!("{turns}\t{checks}\n    {} {}", answer["intent"], answer["answer"]);
         if checks.split("; ").all(|check| holds(check, &answer, world)) {
             score.right += 1;
         } else if answer["intent"].is_null() {

@@ -1,7 +1,6 @@
 //! A small grid with a year and more of planted faults, for questions whose answers are known.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::process::{Command, Stdio};
 
 use chrono::{Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc};
@@ -172,9 +171,8 @@ impl World {
 
     #[track_caller]
     pub fn run(&self, args: &[&str], input: &str) -> String {
-        let mut child = self.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let output = child.wait_with_output().unwrap();
+        let stdin = std::fs::File::open(self.site.write("input", input)).unwrap();
+        let output = self.command(args).stdin(stdin).stderr(Stdio::inherit()).output().unwrap();
         assert!(output.status.success(), "{args:?} failed on {input}");
         String::from_utf8(output.stdout).unwrap()
     }
