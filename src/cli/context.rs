@@ -12,7 +12,7 @@ use once_cell::sync::OnceCell;
 use super::output::{Output, warn};
 use crate::alarm::Lexicon;
 use crate::assets::Assets;
-use crate::classify::Classifier;
+use crate::classify::{Classifier, Memory};
 use crate::config::{self, Config};
 use crate::store::Models;
 use crate::text::{Lang, Phrases};
@@ -79,9 +79,6 @@ impl Context {
     /// The site's lexicon and classifier, without the engine.
     pub fn understanding(&self) -> Result<(Lexicon, Classifier)> {
         let (models, mut lexicon) = (Models::new(&self.data_dir), Lexicon::load(&self.assets)?);
-        let is_private = |error: &anyhow::Error| {
-            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
-        };
         let refuse = |error| warn(format!("{error:#}; the last good model stands in"));
         let active = match models.teach(&mut lexicon).and_then(|()| models.active(refuse)) {
             // Where the package is installed, everyone's data folder is the service's.
@@ -94,6 +91,13 @@ impl Context {
         Ok((lexicon, Classifier::load(&self.assets, active.as_deref())?))
     }
 
+    /// The site's corrections, unless its folder is closed to this user.
+    pub fn memory(&self) -> Result<Memory> {
+        Models::new(&self.data_dir)
+            .memory()
+            .or_else(|error| if is_private(&error) { Ok(Memory::default()) } else { Err(error) })
+    }
+
     pub fn output(&self) -> Output {
         Output::new(self.json, self.reader_left.clone())
     }
@@ -102,4 +106,8 @@ impl Context {
     pub(super) fn reader_left(&self) -> bool {
         self.reader_left.load(Ordering::Relaxed)
     }
+}
+
+fn is_private(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
 }

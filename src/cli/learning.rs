@@ -73,6 +73,9 @@ pub fn import(args: Import, context: &Context) -> Result<()> {
         .iter()
         .take(MOST_NAMED)
         .for_each(|place| warn(phrases.fill("labels.unmatched", &[("place", place)])));
+    if imported.disagreed > 0 {
+        warn(phrases.fill("labels.disagreed", &[("count", &imported.disagreed)]));
+    }
     let counts = [imported.samples, imported.known, imported.to_review, imported.unmatched.len()];
     let values: [(&str, &dyn std::fmt::Display); 4] =
         [("samples", &counts[0]), ("known", &counts[1]), ("review", &counts[2]), ("unmatched", &counts[3])];

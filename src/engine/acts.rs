@@ -74,6 +74,7 @@ impl Engine {
             batch.put(&UNDONE, Key::new().number(stamp.act), &(*undone, phrase.unwrap_or_default()))?;
         }
         areas::apply(self, stamp, act, batch)?;
+        self.follow_corrections(batch)?;
         if let Some(phrase) = act.undo_phrase() {
             let undoable = Undoable { start, who: stamp.who.clone(), phrase: phrase.to_owned() };
             batch.put(&UNDOABLE, Key::new().number(stamp.act), &undoable)?;

@@ -26,6 +26,7 @@ use crate::store::{Batch, Models};
 #[derive(Default)]
 pub struct Areas {
     pub(super) chat: super::ask::State,
+    pub(super) corrections: super::corrections::State,
     pub(super) plans: Built<Plans>,
     pub(super) dispatch: Built<Dispatch>,
     pub graph: SharedGraph,

@@ -5,17 +5,12 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::api::{ActId, EventRow};
-use super::{Change, Engine, areas};
+use super::{Engine, areas};
 use crate::alarm::{Lexicon, Point};
-use crate::classify::{Classifier, Memory, Verdict};
-use crate::event::{Event, EventType};
-use crate::store::{Batch, Held, Key, Table, Words};
+use crate::classify::Classifier;
+use crate::store::{Held, Words};
 
 const CACHED_POINTS: usize = 1 << 13;
-
-/// By pattern, act and event, so that the last for a pattern is the latest.
-const CORRECTIONS: Table<EventType> = Table::new("correction");
 
 #[derive(Default)]
 pub struct Meaning {
@@ -67,38 +62,5 @@ impl Engine {
         let point = Arc::new(self.lexicon()?.point(words.station, words.text, words.status));
         points.insert(key, point.clone());
         Ok(point)
-    }
-
-    pub(super) fn judge(&self, event: &Event, pattern: u64, batch: &Batch) -> Result<Verdict> {
-        let mut memory = Memory::default();
-        if let Some((_, kind)) = batch.scan(&CORRECTIONS, Key::new().number(pattern))?.pop() {
-            memory.remember(pattern, kind);
-        }
-        self.classifier()?.verdict(event, &memory)
-    }
-
-    /// Later events of that pattern get this type, until a later act says otherwise.
-    pub fn remember(&self, batch: &mut Batch, pattern: u64, act: ActId, kind: &EventType) -> Result<()> {
-        batch.put(&CORRECTIONS, Key::new().number(pattern).number(act), kind)
-    }
-
-    pub fn forget(&self, batch: &mut Batch, pattern: u64, act: ActId) {
-        batch.remove(&CORRECTIONS, Key::new().number(pattern).number(act));
-    }
-
-    pub(super) fn remember_corrections(&self, changes: &[Change], batch: &mut Batch) -> Result<()> {
-        let correction = |row: &EventRow| {
-            let label = row.handling.label().filter(|label| label.kind != label.was && row.handling.flag.is_none())?;
-            Some((Key::new().number(row.pattern).number(label.stamp.act).number(row.id.0), label.kind.clone()))
-        };
-        for Change { before, after } in changes {
-            if let Some((key, _)) = before.as_ref().and_then(correction) {
-                batch.remove(&CORRECTIONS, key);
-            }
-            if let Some((key, kind)) = after.as_ref().and_then(|(row, _)| correction(row)) {
-                batch.put(&CORRECTIONS, key, &kind)?;
-            }
-        }
-        Ok(())
     }
 }

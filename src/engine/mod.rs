@@ -10,6 +10,7 @@ mod acts;
 mod areas;
 mod ask;
 mod call;
+mod corrections;
 mod dispatch;
 mod edition;
 mod events;
@@ -86,8 +87,7 @@ impl Engine {
     /// Finishes whatever the last host was stopped in the middle of.
     fn open(lock: Lock, setup: &Setup) -> Result<Arc<Self>> {
         let engine = Self::new(lock, setup)?;
-        engine.replay(&mut Err)?;
-        engine.group_ungrouped(&mut |_, _| Ok(()))?;
+        engine.catching_up(|| engine.replay(&mut Err).and_then(|_| engine.group_ungrouped(&mut |_, _| Ok(()))))?;
         Ok(engine)
     }
 

@@ -33,11 +33,14 @@ pub fn rebuild(setup: &Setup, progress: &mut dyn FnMut(u64, u64) -> Result<()>) 
     engine.lexicon()?;
     engine.classifier()?.network()?;
     let mut lost_acts = Vec::new();
-    let acts = engine.replay(&mut |error| {
+    let mut pass_over = |error: anyhow::Error| {
         lost_acts.push(error.chain().skip(1).map(ToString::to_string).collect::<Vec<_>>().join(": "));
         Ok(())
+    };
+    let acts = engine.catching_up(|| {
+        let acts = engine.replay(&mut pass_over)?;
+        engine.group_ungrouped(progress).map(|()| acts)
     })?;
-    engine.group_ungrouped(progress)?;
     engine.store.compact(&|| Ok(()))?;
     let (status, set_aside, damaged_blocks) = (engine.status()?, losses.aside, losses.damaged_blocks);
     engine.close();

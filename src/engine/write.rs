@@ -50,6 +50,7 @@ impl Engine {
         let _right = self.lock()?;
         let mut batch = self.batch()?;
         let done = work(&mut batch)?;
+        self.follow_corrections(&mut batch)?;
         self.finish(batch)?;
         Ok(done)
     }
@@ -73,6 +74,7 @@ impl Engine {
         let updates = std::mem::take(&mut *self.writer.outbox.held());
         updates.into_iter().for_each(|update| self.publish(update));
         self.wake_hooks();
+        self.note_trouble("corrections", self.file_corrections()).ok();
         Ok(())
     }
 

@@ -40,6 +40,7 @@ pub struct Store {
     index: Arc<Index>,
     head: Mutex<Journal>,
     kept: Mutex<Journal>,
+    began_empty: bool,
     view: Mutex<Arc<View>>,
     // Last, so that the next host finds sled closed.
     lock: Lock,
@@ -50,14 +51,19 @@ impl Store {
         lock.folder().prepare()?;
         let index = Arc::new(Index::open(lock.folder())?);
         let [head, kept] = [folder::HEAD, folder::KEPT].map(|name| Journal::named(lock.folder(), name).map(Mutex::new));
-        let store = Self { head: head?, kept: kept?, index, view: Mutex::default(), lock };
-        let is_fresh = store.is_index_fresh()?;
+        let mut store = Self { began_empty: false, head: head?, kept: kept?, index, view: Mutex::default(), lock };
+        store.began_empty = store.is_index_fresh()?;
         store.recover_blocks()?;
-        store.recover_head(is_fresh)?;
-        if is_fresh {
+        store.recover_head(store.began_empty)?;
+        if store.began_empty {
             store.fill_index()?;
         }
         Ok(store)
+    }
+
+    /// Whether the index was made afresh when this was opened.
+    pub fn began_empty(&self) -> bool {
+        self.began_empty
     }
 
     pub fn folder(&self) -> &Folder {

@@ -1,15 +1,20 @@
-//! A site's models and taught wordings as plain files, which `classify` reads without the lock.
+//! A site's models, taught wordings and corrections as plain files, which `classify` reads without the lock.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{MODELS, write_atomically};
 use crate::alarm::{Lexicon, Role};
+use crate::classify::Memory;
 use crate::onnx::ModelFile;
+
+const IN_FORCE: &str = "in-force.json";
+const CORRECTIONS: &str = "corrections.json";
 
 pub struct Models(PathBuf);
 
@@ -53,10 +58,22 @@ impl Models {
         Ok(())
     }
 
+    pub fn memory(&self) -> Result<Memory> {
+        self.read(CORRECTIONS)
+    }
+
+    pub fn put_memory(&self, memory: &Memory) -> Result<()> {
+        write_atomically(&self.0.join(CORRECTIONS), &serde_json::to_vec_pretty(memory)?)
+    }
+
     fn in_force(&self) -> Result<InForce> {
-        let path = self.0.join("in-force.json");
+        self.read(IN_FORCE)
+    }
+
+    fn read<T: Default + DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let path = self.0.join(name);
         match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(InForce::default()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(T::default()),
             bytes => {
                 let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
                 serde_json::from_slice(&bytes)
@@ -66,6 +83,6 @@ impl Models {
     }
 
     pub fn put_in_force(&self, in_force: &InForce) -> Result<()> {
-        write_atomically(&self.0.join("in-force.json"), &serde_json::to_vec_pretty(in_force)?)
+        write_atomically(&self.0.join(IN_FORCE), &serde_json::to_vec_pretty(in_force)?)
     }
 }

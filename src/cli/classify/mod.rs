@@ -21,10 +21,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let logs = args.open(context)?;
     let (lexicon, classifier) = context.understanding()?;
     let (lexicon, grouping) = (Arc::new(lexicon), context.config.grouping);
-    let phrases = context.phrases()?;
+    let (phrases, memory) = (context.phrases()?, context.memory()?);
     let mut spool = Spool::default();
     let judge = |spool: &mut Spool, events: Vec<Event>| {
-        events.iter().try_for_each(|event| spool.add(event, &describe(event, &classifier, context)?))
+        events.iter().try_for_each(|event| spool.add(event, &describe(event, &classifier, &memory, context)?))
     };
 
     let mut windows = Windows::new(grouping);
@@ -78,8 +78,8 @@ fn by_station(lines: Vec<Alarm>) -> impl Iterator<Item = Vec<Alarm>> {
     stations.into_values()
 }
 
-fn describe(event: &Event, classifier: &Classifier, context: &Context) -> Result<Vec<u8>> {
-    let verdict = classifier.verdict(event, &Memory::default())?;
+fn describe(event: &Event, classifier: &Classifier, memory: &Memory, context: &Context) -> Result<Vec<u8>> {
+    let verdict = classifier.verdict(event, memory)?;
     let mut line = if context.json {
         serde_json::to_vec(&EventJson::new(event, &verdict))?
     } else {

@@ -101,6 +101,8 @@ pub struct Label {
     pub was: EventType,
     /// The version of the model that was active.
     pub model: String,
+    /// The places of the event's lines that came after it, if they are evidence of another type.
+    pub unseen: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -115,6 +115,8 @@ pub struct LabelsImported {
     pub samples: usize,
     /// Labels and rows that were imported before, or whose events a person has labelled.
     pub known: usize,
+    /// Labels that were left out, as the site has another type for the same lines.
+    pub disagreed: usize,
     /// Events on which the rules and the dispatch log differ.
     pub to_review: usize,
     /// The file and line of each dispatch log row that matches no stored event.

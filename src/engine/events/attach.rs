@@ -56,12 +56,15 @@ impl Engine {
                 Deed::Verified(kind) | Deed::Corrected(kind) => {
                     row.handling.labels.retain(|label| label.stamp.who != stamp.who);
                     let (was, model) = (mark.was.clone(), mark.model.clone());
-                    row.handling.labels.push(Label { stamp: stamp.clone(), kind: kind.clone(), was, model });
                     // A label given before all the evidence was in stands, but hides no trip and goes to review.
                     let has_grown = event.alarms.iter().any(is_unseen);
+                    let is_outgrown = has_grown && machine.kind != *kind;
+                    let is_later = |&at: &usize| is_outgrown && !keys.contains(&line_key(&event.alarms[at]));
+                    let unseen = (0..event.alarms.len()).filter(is_later).collect();
+                    row.handling.labels.push(Label { stamp: stamp.clone(), kind: kind.clone(), was, model, unseen });
                     let may_be_trip = *kind == EventType::Unknown || (has_grown && !mark.showed_trip);
                     row.verdict.alerts = kind.is_fault() || (may_be_trip && event.shows_trip());
-                    row.verdict.needs_review = row.handling.in_conflict() || (has_grown && machine.kind != *kind);
+                    row.verdict.needs_review = row.handling.in_conflict() || is_outgrown;
                     (row.verdict.kind, row.verdict.confidence) = (kind.clone(), 1.0);
                     row.verdict.decided_by = DecidedBy::Operator;
                 }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::attach::{attach, nearest};
 use super::marks::widen;
-use super::{BODIES, Body, Change, LIVE, LONGEST_EVENT_MS, ROWS, TRIGGERS, line_key, row_key, triggers};
+use super::{BODIES, Body, Change, LIVE, LONGEST_EVENT_MS, PLACES, ROWS, TRIGGERS, line_key, row_key, triggers};
 use crate::alarm::{Alarm, Alarms};
 use crate::classify::Verdict;
 use crate::engine::api::{EventRow, Handling};
@@ -181,13 +181,15 @@ impl Engine {
     pub fn rejudge(&self, ids: &[EventId]) -> Result<()> {
         for id in ids {
             let Some(row) = self.event_row(*id)? else { continue };
-            self.write(|batch| {
-                let (stored, millis) = (batch.lines(), row.time.millis);
-                let stretch =
-                    Stretch { station_key: &row.station_key, from: millis, to: millis, stored: &stored, fresh: None };
-                self.regroup(&stretch, Cause::Rejudge(&[row.id]), batch)
-            })?;
+            self.write(|batch| self.rejudge_in(row.id, batch))?;
         }
         Ok(())
+    }
+
+    pub(in crate::engine) fn rejudge_in(&self, id: EventId, batch: &mut Batch) -> Result<()> {
+        let Some(millis) = batch.get(&PLACES, Key::new().number(id.0))? else { return Ok(()) };
+        let (Some(row), stored) = (batch.get(&ROWS, row_key(millis, id))?, batch.lines()) else { return Ok(()) };
+        let stretch = Stretch { station_key: &row.station_key, from: millis, to: millis, stored: &stored, fresh: None };
+        self.regroup(&stretch, Cause::Rejudge(&[id]), batch)
     }
 }

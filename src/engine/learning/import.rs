@@ -36,17 +36,23 @@ pub fn run(engine: &Engine, call: &mut Call) -> Result<LabelsImported> {
     let mut imported = LabelsImported::default();
     let logged = bootstrap(engine, &log, &mut offered, &mut imported)?;
 
-    // What the site has, or has removed, stands, unless a person's label comes to replace a rule's.
-    let rank = |entry: Option<library::Shelved>| entry.map_or(Labeller::Person, |entry| entry.sample.labelled_by);
-    let mut ranks: BTreeMap<_, _> =
-        library::entries(engine)?.into_iter().map(|(id, entry)| (id, rank(entry))).collect();
-    let count = offered.len();
-    offered.retain(|sample| {
-        let is_news = ranks.get(&sample.id()).is_none_or(|&known| known < sample.labelled_by);
-        is_news && ranks.insert(sample.id(), sample.labelled_by) < Some(sample.labelled_by)
-    });
+    // What the site has, or has removed, stands, unless the new label outranks it or is its author's later word.
+    let standing = library::entries(engine)?.into_iter().map(|(id, entry)| (id, entry.map(|entry| entry.sample)));
+    let (mut standing, mut news) = (BTreeMap::from_iter(standing), BTreeMap::new());
+    for sample in offered {
+        match standing.get(&sample.id()) {
+            Some(None) => imported.known += 1,
+            Some(Some(known)) if !replaces(&sample, known) => {
+                *if known.kind == sample.kind { &mut imported.known } else { &mut imported.disagreed } += 1;
+            }
+            _ => {
+                standing.insert(sample.id(), Some(sample.clone()));
+                news.insert(sample.id(), sample);
+            }
+        }
+    }
+    let offered: Vec<Sample> = news.into_values().collect();
     imported.samples = offered.len();
-    imported.known += count - offered.len();
     let types: BTreeSet<_> = offered.iter().map(|sample| &sample.kind).collect();
     ensure!(types.len() <= 200, "these labels have {} types, and a site may have 200", types.len());
 
@@ -59,6 +65,11 @@ pub fn run(engine: &Engine, call: &mut Call) -> Result<LabelsImported> {
         save(engine, &mut call, Act::Import { samples: Vec::new(), logged })?;
     }
     Ok(imported)
+}
+
+fn replaces(new: &Sample, known: &Sample) -> bool {
+    let is_revised = new.who == known.who && new.kind != known.kind && new.when.millis > known.when.millis;
+    new.labelled_by > known.labelled_by || new.labelled_by == known.labelled_by && is_revised
 }
 
 /// Where the rules and the log agree, offers a sample. Returns what is new of the log's word on each event.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Act, save};
 use crate::engine::api::{ActId, EventRow, Handle, Learned, Reply, Stamp};
 use crate::engine::{Call, Change, Engine};
-use crate::event::{EventId, EventType};
+use crate::event::{Event, EventId, EventType};
 use crate::learn::{Labeller, Sample};
 use crate::store::{Batch, Key, Table};
 
@@ -89,6 +89,14 @@ fn shelved(engine: &Engine, prefix: Key) -> Result<BTreeMap<EventId, Option<Shel
     said.into_iter().map(shelve).collect()
 }
 
+/// A label speaks only for the evidence that its author saw.
+fn as_seen(row: &EventRow, event: &Event, kind: EventType) -> Sample {
+    let (mut sample, mut places) = (Sample::new(event, kind, Labeller::Person), 0..);
+    let unseen = row.handling.label().map_or(&[][..], |label| &label.unseen);
+    sample.alarms.retain(|_| places.next().is_some_and(|at| unseen.binary_search(&at).is_err()));
+    sample
+}
+
 fn label_of(engine: &Engine, id: EventId) -> Result<Option<Shelved>> {
     Ok(engine.event(id)?.and_then(|(row, event)| {
         let label = row.handling.label()?;
@@ -97,7 +105,7 @@ fn label_of(engine: &Engine, id: EventId) -> Result<Option<Shelved>> {
             model: label.model.clone(),
             who: label.stamp.who.to_string(),
             when: label.stamp.when,
-            ..Sample::new(&event, label.kind.clone(), Labeller::Person)
+            ..as_seen(&row, &event, label.kind.clone())
         };
         Some(Shelved { sample, event: Some(row.id) })
     }))
@@ -190,7 +198,7 @@ pub fn on_events(changes: &[Change], batch: &mut Batch) -> Result<()> {
         }
     }
     for (row, event) in changes.iter().filter_map(|change| change.after.as_ref()).filter(|(row, _)| is_handled(row)) {
-        let id = Sample::new(event, EventType::Unknown, Labeller::Person).id();
+        let id = as_seen(row, event, EventType::Unknown).id();
         let labelled = row.handling.label().filter(|_| row.handling.flag.is_none()).map(|label| label.stamp.act);
         batch.put(&SAMPLE_IDS, id_key(row.id), &id)?;
         let handled = Handled { event: row.id, labelled };

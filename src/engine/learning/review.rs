@@ -24,7 +24,8 @@ fn each_event(engine: &Engine, mut give: impl FnMut(Option<Likeness>, EventRow))
     let mut logged = library::logged(engine)?;
     engine.each_event(&Query { newest_first: true, ..Query::default() }, |row| {
         let logged = logged.remove(&row.id);
-        let is_handled = row.handling.label().is_some() || row.handling.flag.is_some();
+        let is_handled =
+            row.handling.label().is_some_and(|label| label.unseen.is_empty()) || row.handling.flag.is_some();
         let is_settled = is_handled || logged.as_ref().is_some_and(|logged| logged.agreed);
         if !row.provisional {
             give((!is_settled).then(|| (row.pattern, logged.map(|logged| logged.kind))), row);

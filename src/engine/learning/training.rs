@@ -110,6 +110,7 @@ fn remembered(engine: &Engine) -> Result<Vec<Sample>> {
     engine.each_event(&Query::default(), |row| {
         match row.handling.label() {
             _ if row.handling.flag.is_some() => {}
+            Some(label) if !label.unseen.is_empty() => {}
             Some(label) => corrected.extend((label.kind != label.was).then(|| (row.pattern, label.kind.clone()))),
             None => {
                 let ids = alike.entry(row.pattern).or_default();

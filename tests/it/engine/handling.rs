@@ -93,8 +93,10 @@ fn two_people_who_disagree_are_both_kept() {
 
 #[test]
 fn a_correction_decides_the_next_like_event_until_it_is_undone() {
-    let site = imported(&fault(0, "城东变", "滨河线124"));
-    site.run(&["label", text(&site.json(&["events"])[0], "id"), "other-trip"]);
+    let site = imported(&(fault(-100, "望江变", "西湖线132") + &fault(0, "城东变", "滨河线124")));
+    site.run(&["label", text(&site.json(&["events"])[1], "id"), "other-trip"]);
+    let types = || events(&site).into_iter().map(|event| event[2].clone()).collect::<Vec<_>>();
+    let classified = || site.json(&["classify", "b.log"])[0]["type"].clone();
     let next = |second| {
         site.write("b.log", fault(second, "北郊变", "东山线131"));
         site.run(&["import", "alarms", "b.log"]);
@@ -102,8 +104,13 @@ fn a_correction_decides_the_next_like_event_until_it_is_undone() {
     };
     let event = next(100);
     assert_eq!((text(&event, "type"), text(&event, "decided_by")), ("other-trip", "memory"));
+    site.run(&["rebuild"]);
+    assert_eq!(types(), ["line-reclosed", "other-trip", "other-trip"]);
+    assert_eq!(classified(), "other-trip");
     Client::connect(setup(&site)).unwrap().call(Request::Undo(None)).unwrap();
     assert_eq!(text(&next(200), "type"), "line-reclosed");
+    assert_eq!(types(), ["line-reclosed"; 4]);
+    assert_eq!(classified(), "line-reclosed");
 }
 
 #[test]
@@ -122,6 +129,8 @@ fn what_was_said_of_a_bare_opening_does_not_hide_the_trip_that_it_turns_out_to_b
     let [row] = &rows(&client)[..] else { panic!() };
     assert!(row.is_new() && row.verdict.needs_review && row.handling.labels.len() == 1, "{row:?}");
     wait_for("the page", || site.path("paged").exists());
+    let sample = &site.json(&["export", "labels"])[0];
+    assert_eq!((text(sample, "type"), sample["alarms"].as_array().unwrap().len()), ("switching", 1));
 }
 
 #[test]

@@ -164,3 +164,21 @@ fn a_sample_is_relabelled_and_removed_and_each_is_undone() {
         assert_eq!(count(&site, "labels"), left.len() as u64);
     }
 }
+
+#[test]
+fn an_authors_later_label_replaces_their_own_and_anothers_is_counted() {
+    let site = Site::new();
+    for (who, day, kind, counted) in [
+        ("a", 1, "switching", "samples"),
+        ("a", 3, "other-trip", "samples"),
+        ("a", 2, "switching", "disagreed"),
+        ("b", 4, "bus-fault", "disagreed"),
+    ] {
+        let (when, alarms) =
+            (format!("2024-03-0{day}T08:00:00Z"), serde_json::json!([{"text": "CB1", "status": "OPEN"}]));
+        let label = serde_json::json!({"type": kind, "station": "A", "who": who, "when": when, "alarms": alarms});
+        site.write("labels.jsonl", label.to_string());
+        assert_eq!(site.json(&["import", "labels", "labels.jsonl"])[0][counted], 1, "{label}");
+    }
+    assert_eq!(column(&labels(&site), "type"), ["other-trip"]);
+}
