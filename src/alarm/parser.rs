@@ -55,6 +55,8 @@ pub struct Parser {
     saw_json: bool,
     /// For each list of keys that lines have had, which is which.
     keys: FxHashMap<String, Header>,
+    /// The last header and its line, which each file of a spool repeats.
+    last_header: Option<(String, Header)>,
 }
 
 impl Parser {
@@ -72,6 +74,7 @@ impl Parser {
             cells: Cells::default(),
             saw_json: false,
             keys: FxHashMap::default(),
+            last_header: None,
         })
     }
 
@@ -189,7 +192,7 @@ impl Parser {
         };
         if matches!(why, Why::NoTime | Why::NoText | Why::NotLayout)
             && !line.starts_with('{')
-            && let Some(header) = Header::read(&self.reader.lexicon, line, &mut self.cells)
+            && let Some(header) = self.header_in(line)
         {
             (self.file.header, self.file.begun) = (Some(header), true);
             self.file.station.clear();
@@ -280,6 +283,13 @@ impl Parser {
         let fields = header.fields(cell);
         // A gateway may wrap the whole line in one field.
         self.reader.fields(fields, line)
+    }
+
+    fn header_in(&mut self, line: &str) -> Option<Header> {
+        if self.last_header.as_ref().is_none_or(|(known, _)| known != line) {
+            self.last_header = Some((line.to_owned(), Header::read(&self.reader.lexicon, line, &mut self.cells)?));
+        }
+        self.last_header.as_ref().map(|(_, header)| header.clone())
     }
 
     fn is_total(&self, line: &str) -> bool {

@@ -13,11 +13,12 @@ const EVIDENCE: usize = 32 * 1024;
 pub struct EncodingGuess {
     detector: EncodingDetector,
     seen: usize,
+    likeliest: &'static Encoding,
 }
 
 impl Default for EncodingGuess {
     fn default() -> Self {
-        Self { detector: EncodingDetector::new(Iso2022JpDetection::Deny), seen: 0 }
+        Self { detector: EncodingDetector::new(Iso2022JpDetection::Deny), seen: 0, likeliest: encoding_rs::UTF_8 }
     }
 }
 
@@ -26,9 +27,13 @@ impl EncodingGuess {
     pub fn feed(&mut self, bytes: &[u8]) -> &'static Encoding {
         let text = &bytes[Encoding::ascii_valid_up_to(bytes)..];
         let sample = &text[..text.len().min(EVIDENCE - self.seen)];
-        self.seen += sample.len();
-        self.detector.feed(sample, false);
-        self.detector.guess(Some(b"cn"), Utf8Detection::Allow)
+        // Even with nothing to read, the detector takes longer than all the rest of a one-alarm file.
+        if !sample.is_empty() {
+            self.seen += sample.len();
+            self.detector.feed(sample, false);
+            self.likeliest = self.detector.guess(Some(b"cn"), Utf8Detection::Allow);
+        }
+        self.likeliest
     }
 }
 
