@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{MODELS, write_atomically};
 use crate::alarm::{Lexicon, Role};
 use crate::classify::Memory;
+use crate::classify::network::Description;
 use crate::onnx::ModelFile;
 
 const IN_FORCE: &str = "in-force.json";
@@ -40,11 +42,11 @@ impl Models {
     }
 
     /// The last good model, or none for the shipped one: live trips must get verdicts whatever happens to a file.
-    /// `refuse` is told of each damaged one before it.
+    /// `refuse` is told of each one before it that is damaged, or is for another task or version.
     pub fn active(&self, mut refuse: impl FnMut(anyhow::Error)) -> Result<Option<PathBuf>> {
         for version in self.in_force()?.versions {
             let path = self.path(&version)?;
-            let open = || ModelFile::from_bytes(&std::fs::read(&path)?);
+            let open = || ModelFile::from_bytes(&std::fs::read(&path)?)?.metadata::<IgnoredAny>(Description::KEY);
             match open().with_context(|| format!("cannot use the model {}", path.display())) {
                 Ok(_) => return Ok(Some(path)),
                 Err(error) => refuse(error),

@@ -49,11 +49,15 @@ fn an_automatic_run_waits_for_approval_then_classifies_and_rolls_back() {
     assert_eq!(site.json(&["eval"])[0]["network"]["accuracy"], 1.0);
 
     drop((client, service));
-    site.write(&format!("data/models/{version}.onnx"), "damaged");
-    let refused = site.command(&["classify", "later.log"]).output().unwrap();
-    assert!(refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("damaged"));
-    assert_eq!(network_says(&site)[1], "line-reclosed");
-    assert_eq!(states(&site), ["active", "damaged"]);
+    for (bytes, why) in
+        [(&b"damaged"[..], "damaged"), (include_bytes!("../../../models/entities.onnx"), "another task")]
+    {
+        site.write(&format!("data/models/{version}.onnx"), bytes);
+        let refused = site.command(&["classify", "later.log"]).output().unwrap();
+        assert!(refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains(why));
+        assert_eq!(network_says(&site)[1], "line-reclosed");
+        assert_eq!(states(&site), ["active", "damaged"]);
+    }
     site.run(&["model", "use", "shipped"]);
     assert_ne!(network_says(&site)[0], "de-icing");
 }
