@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
 use chrono::{DateTime, FixedOffset, Local, NaiveDateTime, Offset, SecondsFormat, TimeDelta, TimeZone, Utc};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub const MINUTE_MS: i64 = 60_000;
 pub const HOUR_MS: i64 = 60 * MINUTE_MS;
@@ -15,9 +15,16 @@ pub const DAY_MS: i64 = 24 * HOUR_MS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Time {
     /// Since 1970, in UTC.
+    #[serde(deserialize_with = "sound_millis")]
     pub millis: i64,
     /// Seconds east of UTC.
     pub offset: i32,
+}
+
+/// Refuses a time that no calendar has, so that sums of times cannot overflow.
+fn sound_millis<'de, D: Deserializer<'de>>(from: D) -> Result<i64, D::Error> {
+    let millis = i64::deserialize(from)?;
+    if millis.unsigned_abs() < 1 << 55 { Ok(millis) } else { Err(serde::de::Error::custom("there is no such time")) }
 }
 
 impl Time {

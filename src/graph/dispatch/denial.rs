@@ -1,4 +1,4 @@
-//! What a passage names only to deny it: 未发现树障, 排除雷击, 重瓦斯未动作, 开关未跳闸.
+//! What a passage names only to deny or to suspect: 未发现树障, 排除雷击, 重瓦斯未动作, 疑似鸟害.
 
 use std::sync::LazyLock;
 
@@ -17,6 +17,8 @@ struct Cues {
     turn: Regex,
     /// Starts just after what it denies.
     after: Regex,
+    /// In the clause of a cause that is not established.
+    doubt: Regex,
     /// The words that say that something tripped or is an outage, whether or not they were tagged.
     words: Regex,
 }
@@ -33,11 +35,12 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
             "^(?:[均都也并]?(?:未|没有?)(?:动作|出口|启动|发生|发现|出现)$|不存在|不成立\
              |的?(?:可能性?|原因|因素)?(?:已|基本)?(?:可以?|被)排除|的?(?:可能性?|原因|因素)(?:已|基本)*(?:排除|不大|[较很极]?小))",
         ),
+        doubt: pattern("疑|可能|估计|推测|初步|初判|或为|(?:不|不能|未|未能|无法|难以)排除|待(?:进一步)?(?:核|确|查)"),
         words: pattern("(?:[无未不]|没有?)(?:发生|出现|造成|引起|[需用会])?(?:跳闸|跳开|掉闸|拒动|停电)"),
     }
 });
 
-/// The text with what it denies blanked out, and the entities that are left.
+/// The text with what it denies blanked out, and the entities that are left. A suspected cause says that it is.
 pub fn affirmed(text: &[char], entities: &[Entity]) -> (String, Vec<Entity>) {
     let mut denied: Vec<bool> = entities.iter().map(|entity| is_denied(text, entity)).collect();
     // One denial covers a list: 无雷击、树障 and 差动、重瓦斯未动作.
@@ -65,11 +68,23 @@ pub fn affirmed(text: &[char], entities: &[Entity]) -> (String, Vec<Entity>) {
     let (gone, kept): (Vec<_>, Vec<_>) = entities.iter().zip(denied).partition(|(_, denied)| *denied);
     gone.into_iter().for_each(|(entity, _)| left[entity.start..entity.end].fill(' '));
     let left = CUES.words.replace_all(&String::from_iter(left), " ").into_owned();
-    (left, kept.into_iter().map(|(entity, _)| entity.clone()).collect())
+    (left, kept.into_iter().map(|(entity, _)| with_doubt(text, entity)).collect())
 }
 
 fn is_in_clause(c: &&char) -> bool {
     !c.is_whitespace() && !"，,；;。：:（）()".contains(**c)
+}
+
+fn with_doubt(text: &[char], entity: &Entity) -> Entity {
+    let is_suspected = entity.kind == "cause"
+        && !CUES.doubt.is_match(&entity.text)
+        && [clause_before(text, entity), clause_after(text, entity)].iter().any(|words| CUES.doubt.is_match(words));
+    Entity { text: format!("{}{}", if is_suspected { "疑似" } else { "" }, entity.text), ..entity.clone() }
+}
+
+fn clause_before(text: &[char], entity: &Entity) -> String {
+    let length = text[..entity.start].iter().rev().take(REACH).take_while(is_in_clause).count();
+    String::from_iter(&text[entity.start - length..entity.start])
 }
 
 fn clause_after(text: &[char], entity: &Entity) -> String {
@@ -84,8 +99,7 @@ fn is_denied(text: &[char], entity: &Entity) -> bool {
     {
         return false;
     }
-    let start = entity.start - text[..entity.start].iter().rev().take(REACH).take_while(is_in_clause).count();
-    let (before, after) = (String::from_iter(&text[start..entity.start]), clause_after(text, entity));
+    let (before, after) = (clause_before(text, entity), clause_after(text, entity));
     let rules_out = |cue: regex::Match| match cue.as_str() {
         // 排除树障后试送 clears what was there.
         "排除" => !after.contains(['送', '复']),

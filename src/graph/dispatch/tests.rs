@@ -145,9 +145,10 @@ fn what_a_record_denies_is_no_cause_phenomenon_or_type() {
         ("现场无雷击、树障，系鸟害", "鸟害"),
         ("不是雷击而是鸟害", "鸟害"),
         ("雷击的可能性已排除，判断为鸟害", "鸟害"),
-        ("不排除雷击", "雷击"),
+        ("不排除雷击", "疑似雷击"),
         ("排除树障后试送成功", "树障"),
-        ("巡线未发现异常，疑为雷击", "雷击"),
+        ("巡线未发现异常，疑为雷击", "疑似雷击"),
+        ("疑似鸟害，待进一步核实", "疑似鸟害"),
     ] {
         let (.., found, terms) = fault(&format!("滨河线跳闸，重合成功，{rest}。"));
         let filed: Vec<_> = terms.iter().filter(|(kind, _)| *kind == Kind::Cause).map(|(_, name)| name).collect();
