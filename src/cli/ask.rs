@@ -44,9 +44,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let (client, mut out, mut conversation) = (context.client()?, context.output(), Conversation::default());
     args.event.into_iter().for_each(|id| conversation.select(id));
     let phrases = [OnceCell::new(), OnceCell::new()];
+    let mut spoken = context.lang;
     let mut ask = |text: &str| {
-        let with_lang =
-            |text: &str| (text.to_owned(), context.chosen_lang.unwrap_or_else(|| language_of(text, context.lang)));
+        let with_lang = |text: &str| {
+            spoken = context.chosen_lang.unwrap_or_else(|| language_of(text, spoken));
+            (text.to_owned(), spoken)
+        };
         let texts: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).map(with_lang).collect();
         for texts in texts.chunks(AT_ONCE) {
             let request = Questions { texts: texts.to_vec(), conversation: std::mem::take(&mut conversation) };

@@ -30,6 +30,8 @@ pub struct Entity {
     pub wiring: Option<Wiring>,
     /// A switch's latest position in the alarms.
     pub position: Option<Position>,
+    /// Its lockouts and earth faults, each as last reported.
+    pub conditions: Vec<Condition>,
     /// It turned out to be another entity, which took over its links and cases.
     pub(super) retired: bool,
 }
@@ -110,6 +112,16 @@ pub struct Position {
     pub tagged: bool,
     /// When it was last seen to close, in milliseconds.
     pub closed_at: Option<i64>,
+}
+
+/// An alarm that, while it stands, rules its equipment out of a restoration.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Condition {
+    pub wording: String,
+    /// Otherwise a breaker's lockout.
+    pub is_earth_fault: bool,
+    pub stands: bool,
+    pub millis: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -76,6 +76,7 @@ impl Graph {
             links: Vec::new(),
             wiring: None,
             position: None,
+            conditions: Vec::new(),
             retired: false,
         }) as u32);
         self.index_entity(id);
@@ -229,7 +230,7 @@ impl Graph {
         let twin = |id: Id| twins.get(&id).copied().unwrap_or(id);
         for (&old, &new) in twins {
             self.edit(old).retired = true;
-            let Entity { name, aliases, facts, links, position, .. } = self[old].clone();
+            let Entity { name, aliases, facts, links, position, conditions, .. } = self[old].clone();
             for name in aliases.iter().chain([&name]) {
                 if self[new].kind.is_switch() || spelling::may_stand_for(name, &self[new].name) {
                     self.add_alias(new, name);
@@ -237,6 +238,7 @@ impl Graph {
             }
             self.edit(new).facts.extend(facts);
             self.edit(new).links.extend(links);
+            conditions.into_iter().for_each(|condition| self.report_condition(new, condition));
             position.into_iter().for_each(|position| self.report_position(new, position));
         }
         for id in

@@ -26,7 +26,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 pub use cases::{Case, Closing, Clusters, Filter, Handling, Judged, Ranked, Record, Subject, Tick, WeakPoint};
-pub use entity::{Entity, Id, Link, Neighbour, Position, SwitchState, Wiring};
+pub use entity::{Condition, Entity, Id, Link, Neighbour, Position, SwitchState, Wiring};
 pub use lookup::{Found, Likeness, Mention};
 pub use network::{By, Cause, Outage, Path, Refusal, Refused, Tie};
 pub use ontology::{Kind, Ontology, Relation};

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::link::may_be;
-use super::{Graph, Id, Kind, Position, Relation, SwitchState, spelling};
+use super::{Condition, Graph, Id, Kind, Position, Relation, SwitchState, spelling};
 use crate::alarm::{Alarm, Point, Role, Signal, State, around_reading};
 
 /// Lines that carry a serial number are all different, so the points remembered are bounded.
@@ -24,13 +24,38 @@ impl Graph {
             self.points.insert(hash, switch);
             switch
         });
-        let Signal { state, under_test: tagged, .. } = point.signal;
+        let Signal { state, role, under_test: tagged, .. } = point.signal;
+        if matches!(role, Role::Lockout | Role::Earth) {
+            let (wording, millis) = (point.signal.wording.to_string(), alarm.time.millis);
+            let condition =
+                Condition { wording, is_earth_fault: role == Role::Earth, stands: state == State::On, millis };
+            self.report_condition(switch?, condition);
+            return None;
+        }
+        let (switch, state) = switch.map(|switch| (switch, state)).or_else(|| self.bare_position(point))?;
         let moved = matches!(state, State::Open | State::Closed | State::NotOpen) && alarm.time.is_known();
-        if let Some(switch) = switch.filter(|_| moved) {
+        if moved {
             let closed_at = (state == State::Closed).then_some(alarm.time.millis);
             self.report_position(switch, Position { state, since: alarm.time, tagged, closed_at });
         }
-        switch
+        Some(switch)
+    }
+
+    /// `NOP7 CLOSED` has no word for a switch, but the model knows the name.
+    fn bare_position(&self, point: &Point) -> Option<(Id, State)> {
+        let states = [("open", State::Open), ("closed", State::Closed)];
+        let (_, state) = states.into_iter().find(|(word, _)| point.status.eq_ignore_ascii_case(word))?;
+        let station = self.station_keyed(&point.station_key)?;
+        let is_it = |&id: &Id| self[id].wiring.is_some() && self[id].key == spelling::key(&point.text);
+        Some((self.get(Kind::Breaker, &point.text, Some(station)).filter(is_it)?, state))
+    }
+
+    pub(super) fn report_condition(&mut self, id: Id, report: Condition) {
+        match self[id].conditions.iter().position(|known| known.wording == report.wording) {
+            Some(at) if self[id].conditions[at].millis > report.millis => {}
+            Some(at) => self.edit(id).conditions[at] = report,
+            None => self.edit(id).conditions.push(report),
+        }
     }
 
     pub fn state(&self, id: Id) -> Option<SwitchState> {
@@ -55,7 +80,7 @@ impl Graph {
         }
     }
 
-    /// Adds what a point names, and gives the switch whose position it reports.
+    /// Adds what a point names, and gives the switch whose position it reports, or what its lockout or earth fault is on.
     fn learn(&mut self, point: &Point) -> Option<Id> {
         let role = &point.signal.role;
         if point.station_key.is_empty() {
@@ -78,7 +103,11 @@ impl Graph {
         let signal = self.signal(&point.signal)?;
         let relation = if role.trips() { Relation::ProtectedBy } else { Relation::Raises };
         self.relate(equipment.or(breaker).unwrap_or(station), relation, signal, None);
-        None
+        match role {
+            Role::Lockout => breaker,
+            Role::Earth => equipment.or_else(|| self.equipment_of(breaker?)),
+            _ => None,
+        }
     }
 
     pub(super) fn signal(&mut self, signal: &Signal) -> Option<Id> {
@@ -86,7 +115,7 @@ impl Graph {
         (!signal.wording.is_empty()).then(|| self.ensure(kind, &signal.wording, None))
     }
 
-    /// A bay's equipment and its breaker. Other signals carry numbers that are no breaker's, so only a position makes one.
+    /// A bay's equipment and its breaker. Other signals carry numbers that are no breaker's, so only a position or a lockout makes one.
     fn bay(&mut self, station: Id, point: &Point) -> (Option<Id>, Option<Id>) {
         let Signal { bay, role, .. } = &point.signal;
         let known = self.known_breaker(station, &bay.name, &bay.breaker);
@@ -99,8 +128,10 @@ impl Graph {
                 (!spelling::is_generic(&bay.name)).then(|| self.ensure_at(kind, &bay.name, Some(station), kv))
             })
         });
-        let breaker = known
-            .or_else(|| (*role == Role::Breaker && !bay.is_empty()).then(|| self.breaker(station, equipment, bay)));
+        let breaker = known.or_else(|| {
+            (matches!(role, Role::Breaker | Role::Lockout) && !bay.is_empty())
+                .then(|| self.breaker(station, equipment, bay))
+        });
         breaker.into_iter().for_each(|breaker| self.place_in_bay(breaker, equipment));
         (equipment, breaker)
     }

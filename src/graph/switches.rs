@@ -72,7 +72,10 @@ impl Graph {
         ];
         let (at, (word, kind, zh, en)) = words.into_iter().find_map(|word| Some((key.find(word.0)?, word)))?;
         let end = key.len() - key[at + word.len()..].trim_start_matches(|c: char| c.is_ascii_digit()).len();
-        let (before, number) = spelling::numbered(&key[..end])?;
+        let Some((before, number)) = spelling::numbered(&key[..end]) else {
+            // An earth must be known of, even with no number.
+            return (kind == Kind::EarthSwitch).then(|| self.ensure(kind, text, Some(station)));
+        };
         let name = if text.is_ascii() { format!("{number} {en}") } else { format!("{number}{zh}") };
         // Some logs call an earth switch plain 刀闸.
         let known = [kind, Kind::EarthSwitch]

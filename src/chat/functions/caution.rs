@@ -33,7 +33,7 @@ impl Turn<'_> {
             || reading.has("ENERGISE") && reading.names.is_empty() && self.shown.is_none() && meaning.kinds.is_empty();
         let rule = (would_close && may_be_wound && barred.is_empty()).then(|| self.say("retry-rule", &[]));
         let bars = barred.into_iter().take(SPELT).map(|case| graph.bar_text(case, self.phrases));
-        bars.chain([text]).chain(rule).collect::<Vec<_>>().join("\n")
+        bars.chain(rule).chain([text]).collect::<Vec<_>>().join("\n")
     }
 
     /// The earths, tags, planned work and ratings that forbid it.

@@ -173,7 +173,9 @@ impl<'a> Turn<'a> {
     fn account(&self, covers: Option<&str>, applies: &[&str]) -> Result<(), Problem> {
         let reading = &self.reading;
         let is_covered = |word: &&str| {
-            covers.map_or(*word != "UNKNOWN", |covers| covers.split_whitespace().any(|known| known == *word))
+            covers.map_or(!matches!(*word, "UNKNOWN" | "NOT"), |covers| {
+                covers.split_whitespace().any(|known| known == *word)
+            })
         };
         let mut left: Vec<&str> =
             reading.telling().filter(|word| !is_covered(word)).map(|word| reading.written(word)).collect();

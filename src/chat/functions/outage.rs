@@ -15,7 +15,18 @@ impl Turn<'_> {
     fn cause_and_concern(&mut self) -> Result<(Vec<Id>, Vec<Id>)> {
         let (graph, ids) = (self.graph, self.parts()?);
         let (mut out, mut concern): (Vec<Id>, Vec<Id>) = ids.iter().partition(|&&id| graph[id].kind != Kind::Load);
-        if out.len() == 2 && !self.reading.has("AND") {
+        // In "A fails while B is out" each has a failure of its own.
+        let failures = |words: &str| {
+            let said = self.reading.said.iter().filter(|(word, _)| words.split(' ').any(|known| known == word));
+            let implied =
+                usize::from(self.reading.has("FAULT") && self.reading.written("FAULT") == self.reading.written("FAIL"));
+            said.count().saturating_sub(implied)
+        };
+        let both_go = failures("FAULT FAIL OPEN OPENED MAINTENANCE") > 1
+            || failures("FAULT FAIL OPEN OPENED MAINTENANCE OUT LOSE") > 1
+                && !self.reading.has("WHETHER")
+                && self.reading.has_any("WHICH WHO HAPPEN");
+        if out.len() == 2 && !self.reading.has("AND") && !both_go {
             // The one that is named next to the failure.
             let said: Vec<&str> = self.reading.said.iter().map(|(word, _)| word.as_str()).collect();
             let first_name = said.iter().position(|&word| word == "NAME");
@@ -122,6 +133,9 @@ pub fn what_if(turn: &mut Turn) -> Result<Answer> {
         lines.push(turn.say(if is_hit { "is-hit" } else { "is-spared" }, &[("name", &turn.graph.label(id))]));
     }
     lines.extend(turn.loss_lines(&outage));
+    for (id, by) in turn.graph.overloads_without(&out).into_iter().take(SPELT) {
+        lines.push(turn.say("overloaded", &[("name", &turn.graph.label(id)), ("mw", &rounded(by))]));
+    }
     if turn.graph.is_live(out[0]) == Some(false) {
         turn.note("already-dead", &[("name", &turn.graph.label(out[0]))]);
     }
@@ -193,7 +207,12 @@ pub fn restore(turn: &mut Turn) -> Result<Answer> {
         (turn.say("if-lost", &[("name", &turn.labels(&out))]), graph.restore(out[0]))
     };
     let Some(mut outage) = outage else { return Ok(turn.unmodelled(&out)) };
-    outage.ties.retain(|tie| concern.iter().all(|id| graph[*id].kind != Kind::Load || tie.restores.contains(id)));
+    outage.ties.retain(|tie| {
+        concern
+            .iter()
+            .chain(out.iter().filter(|_| is_off))
+            .all(|id| graph[*id].kind != Kind::Load || tie.restores.contains(id))
+    });
     let lines = [heading].into_iter().chain(turn.loss_lines(&outage)).collect();
     Ok(turn.tie_table(lines, &outage))
 }

@@ -179,6 +179,8 @@ impl<'a> Turn<'a> {
             // Nothing happens to a load: it goes off with the feeder that it hangs on.
             let path = graph.supply_path(id).filter(|_| graph[id].kind == Kind::Load).unwrap_or_default().steps;
             let feeder: Vec<Id> = path.into_iter().rev().take_while(|&step| graph[step].kind != Kind::Bus).collect();
+            // One that is off has no path, and still has its line.
+            let feeder = if feeder.is_empty() && graph[id].kind == Kind::Load { graph.joined_to(id) } else { feeder };
             let lines: Vec<Id> = feeder.into_iter().filter(|&step| graph[step].kind == Kind::Line).collect();
             names.push(match lines[..] {
                 [] => graph.label(id),

@@ -233,7 +233,12 @@ impl Reading {
     /// A word for each filter that it has.
     pub fn filters(&self, sources: &Sources) -> Vec<&'static str> {
         let (meaning, now) = (&self.meaning, sources.wall_clock());
-        let period = self.period.as_ref().and_then(|period| Period::parse(period, now));
+        // With no word of the past, 1月7日 is the coming one if that is near.
+        let is_near = |period: &Period| !self.has_any("FAULT EVENT HAPPEN") && (period.from - now).num_days() < 60;
+        let period = self
+            .period
+            .as_ref()
+            .and_then(|it| Period::parse_ahead(it, now).filter(is_near).or_else(|| Period::parse(it, now)));
         let is_station = |name: &Name| sources.graph[name.id].kind == Kind::Station;
         let has_filter = !meaning.signs.is_empty() || !meaning.causes.is_empty() || meaning.reviewed.is_some();
         let filters = [

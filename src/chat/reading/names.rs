@@ -154,8 +154,10 @@ fn bind_stations(text: &str, pieces: &mut Vec<Piece>, graph: &Graph) -> Result<(
             continue;
         }
         let nearest = |others: &mut dyn Iterator<Item = usize>| {
-            let mut reach =
-                others.take_while(|&other| !pieces[other].has_any("AND TO FROM GIVE BY FEED FED CONNECT RESTORE PATH"));
+            let mut reach = others.take_while(|&other| {
+                let is_item = pieces[other].is_name() && station(&pieces[other], graph).is_none();
+                !is_item && !pieces[other].has_any("AND TO FROM GIVE BY FEED FED CONNECT RESTORE PATH")
+            });
             reach.find_map(|other| Some((other, station(&pieces[other], graph)?)))
         };
         let Some((other, station)) = nearest(&mut (0..at).rev()).or_else(|| nearest(&mut (at + 1..pieces.len())))

@@ -46,7 +46,7 @@ pub fn write(Export { mut nodes, mut edges }: Export, ontology: &Ontology, out: 
         let relation = batch[0].relation.id().to_uppercase().replace('-', "_");
         writeln!(
             out,
-            "UNWIND [\n{}\n] AS row MATCH (a:Thing {{id: row[0]}}), (b:Thing {{id: row[1]}})",
+            "UNWIND [\n{}\n] AS row MATCH (a:Thing {{id: row[0]}}) MATCH (b:Thing {{id: row[1]}})",
             rows.join(",\n")
         )?;
         writeln!(out, "MERGE (a)-[r:{relation}]->(b) SET r.sentence = row[2];")?;

@@ -33,7 +33,7 @@ impl Graph {
         self.cases_where(&filter, |case| self.is_standing(case) || self.bars_retry(case))
     }
 
-    /// The earths and tags on it, and on all that would be energised with it.
+    /// The earths, tags, orders and standing alarms on it, and on all that would be energised with it.
     pub fn earths_and_tags(&self, id: Id) -> Vec<Refusal> {
         let mut zone = self.would_energise(id);
         zone.extend([id].into_iter().chain(self.breakers_of(id)));
@@ -43,7 +43,8 @@ impl Graph {
             Some(state) if self[other].kind == Kind::EarthSwitch => (!state.open).then_some(Refusal::Earthed(other)),
             _ => self.is_tagged(other).then_some(Refusal::Tagged(other)),
         };
-        zone.into_iter().filter_map(refusal).collect()
+        let (held, locked) = (self.holds_on(&zone, &self.ordered_out()), self.standing(id, false));
+        zone.into_iter().filter_map(refusal).chain(held).chain(locked).collect()
     }
 
     pub fn is_tagged(&self, id: Id) -> bool {

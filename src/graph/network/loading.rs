@@ -22,7 +22,7 @@ impl Loading {
         let tree = Tree::of_supply(network, closed);
         let (mut below, mut carried) = (vec![0.0; network.node_count], vec![0.0; closed.len()]);
         for load in network.wired().filter(|&id| network.kind(id) == Kind::Load && closed[id.index()]) {
-            below[network.nodes(load)[0]] += graph.megawatts(&[load]);
+            below[network.nodes(load)[0]] += network.power[load.index()];
         }
         for &node in tree.order.iter().rev() {
             let Some((through, before)) = tree.via[node] else { continue };
@@ -32,6 +32,25 @@ impl Loading {
             }
         }
         Self { closed: closed.to_vec(), tree, carried }
+    }
+
+    /// The lines and transformers that carry more than their rating, and by how much.
+    pub fn overloads(&self, graph: &Graph) -> Vec<(Id, f32)> {
+        let network = graph.network();
+        let over = network.wired().map(|id| (id, self.carried[id.index()] - network.power[id.index()]));
+        over.filter(|&(id, by)| by > 0.001 && matches!(network.kind(id), Kind::Line | Kind::Transformer)).collect()
+    }
+
+    /// All that stands between a node and the transformer or source that feeds it.
+    pub fn feeding(&self, graph: &Graph, node: Node) -> Vec<Id> {
+        let (network, mut found) = (graph.network(), Vec::new());
+        for (node, through) in self.tree.back_from(node) {
+            found.extend(network.attached(node).iter().filter(|&&id| network.kind(id) == Kind::Bus).chain([&through]));
+            if network.kind(through) == Kind::Transformer {
+                break;
+            }
+        }
+        found
     }
 
     /// The rated equipment that would have the least room left if the route picked up these loads, and that room.

@@ -2,6 +2,7 @@
 
 mod bays;
 mod closing;
+mod holds;
 mod loading;
 mod outage;
 mod paths;
@@ -55,6 +56,8 @@ pub(super) struct Network {
     closed: Vec<bool>,
     /// Sources, generators and injections.
     supplies: Vec<Id>,
+    /// By entity, in megawatts: what a load takes, and the most that a generator gives.
+    power: Vec<f32>,
     /// By node: whether a bus or a source stands on it.
     hubs: Vec<bool>,
     /// By node: the separate grid that it belongs to, were every switch closed.
@@ -69,8 +72,13 @@ impl Network {
         let mut numbers: FxHashMap<u64, Node> = FxHashMap::default();
         let (mut pairs, mut supplies) = (Vec::new(), Vec::new());
         let mut closed = vec![false; graph.entities.len()];
+        let mut power = vec![0.0; graph.entities.len()];
         for (id, wiring) in graph.ids().filter_map(|id| Some((id, graph[id].wiring.as_ref()?))) {
             closed[id.index()] = !graph[id].state().map_or(wiring.normally_open, |state| state.open);
+            power[id.index()] = match graph[id].kind {
+                Kind::Load => wiring.load_mw.unwrap_or(0.0),
+                _ => wiring.rating_mw.unwrap_or(f32::INFINITY),
+            };
             supplies.extend(graph[id].kind.supplies().then_some(id));
             for &node in &wiring.nodes {
                 let next = numbers.len();
@@ -84,7 +92,8 @@ impl Network {
         let (nodes, attached) = (Lists::new(kinds.len(), &pairs), Lists::new(numbers.len(), &by_node));
         let node_count = numbers.len();
         let (systems, supply, tree) = <_>::default();
-        let mut network = Self { node_count, nodes, attached, kinds, closed, supplies, hubs, systems, supply, tree };
+        let mut network =
+            Self { node_count, nodes, attached, kinds, closed, supplies, power, hubs, systems, supply, tree };
         network.systems = network.groups(&vec![true; network.kinds.len()]);
         network
     }

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::loading::Loading;
 use super::supply::{Fed, Supply};
 use super::ties::{Hazards, Refused, Tie};
 use crate::event::EventType;
@@ -51,8 +52,28 @@ impl Graph {
         Some(self.with_ties(self.losses(|id| before.of(network, id), &after), &after, hazards))
     }
 
+    /// What would newly carry more than its rating if these were out, and by how many megawatts.
+    pub fn overloads_without(&self, ids: &[Id]) -> Vec<(Id, f32)> {
+        let network = self.network();
+        let parts: Vec<Id> = ids.iter().filter_map(|&id| self.parts(id)).flatten().collect();
+        let mut closed = network.closed.clone();
+        self.taken_out(&parts).into_iter().for_each(|id| closed[id.index()] = false);
+        let mut over = Loading::new(self, &closed).overloads(self);
+        // One that the model already overloads is news only if it gets worse.
+        let before = if over.is_empty() { Vec::new() } else { Loading::new(self, &network.closed).overloads(self) };
+        over.retain(|&(id, by)| before.iter().all(|&(known, was)| known != id || by > was + 0.001));
+        over
+    }
+
     /// How to supply what is off now, keeping standing faults isolated. For what is live, how to cover its loss.
     pub fn restore(&self, id: Id) -> Option<Outage> {
+        // What has tripped is dead alone, and the loads that it fed are beyond its breakers.
+        let tripped = self.standing_faults(id).into_iter().find(|case| case.equipment == id && self.is_standing(case));
+        if let Some(outage) =
+            tripped.filter(|_| self[id].kind == Kind::Transformer).and_then(|case| self.fault_outage(case))
+        {
+            return Some(outage);
+        }
         let (network, parts) = (self.network(), self.parts(id)?);
         let now = network.supply();
         let loads = self.members(id).iter().filter(|&&member| self[member].kind == Kind::Load);

@@ -45,6 +45,17 @@ impl Supply {
             largest.remove(&network.systems[node]);
         }
         largest.into_values().for_each(|group| by_group[group] = Fed::Grid);
+        // An island whose load is more than its generators can give does not last.
+        let mut spare: FxHashMap<Node, f32> = FxHashMap::default();
+        for (id, node) in terminals().filter(|&(id, node)| closed[id.index()] && by_group[groups[node]] == Fed::Island)
+        {
+            *spare.entry(groups[node]).or_default() += network.power[id.index()];
+        }
+        let loads = (!spare.is_empty()).then(|| network.wired()).into_iter().flatten();
+        for load in loads.filter(|&id| network.kind(id) == Kind::Load && closed[id.index()]) {
+            spare.entry(groups[network.nodes(load)[0]]).and_modify(|spare| *spare -= network.power[load.index()]);
+        }
+        spare.into_iter().filter(|&(_, spare)| spare < 0.0).for_each(|(group, _)| by_group[group] = Fed::Not);
         Self { closed, groups, by_group }
     }
 

@@ -49,6 +49,10 @@ pub enum Refusal {
     /// Nothing shows where the fault behind this tripped breaker is, or why it was opened.
     Unlocated(Id),
     Earthed(Id),
+    /// A closed earth switch in the station, which the model lacks.
+    EarthUnplaced(Id),
+    EarthFault(Id),
+    LockedOut(Id),
     Tagged(Id),
     /// No breaker on the way: a disconnector must not pick up load.
     NoBreaker,
@@ -93,6 +97,7 @@ struct Search<'a> {
     /// By part: why it must stay dead.
     unsafe_parts: FxHashMap<Node, Refusal>,
     suspect: FxHashSet<Id>,
+    ordered_out: Vec<Id>,
 }
 
 /// Switches to close, each with the node that it reaches, from the dead part to the live one.
@@ -158,7 +163,17 @@ impl<'a> Search<'a> {
         let (_, covered) =
             network.spread(&lines, |node| dead(node) && !network.hubs[node], |id| before.closed[id.index()]);
         let suspect = covered.into_iter().filter(|&id| network.kind(id) == Kind::Line).collect();
-        Self { graph, network, hazards, before, isolated, boundary, unsafe_parts, suspect }
+        Self {
+            graph,
+            network,
+            hazards,
+            before,
+            isolated,
+            boundary,
+            unsafe_parts,
+            suspect,
+            ordered_out: graph.ordered_out(),
+        }
     }
 
     fn contents(&self, node: Node) -> Vec<Id> {
@@ -214,6 +229,15 @@ impl<'a> Search<'a> {
                 return Err(refuse(Refusal::Tagged(id)));
             }
         }
+        // An open switch at the edge is not energised through.
+        let is_inside =
+            |&id: &Id| self.isolated.closed[id.index()] || close.contains(&id) || !network.kind(id).is_switch();
+        let inside: Vec<Id> = energised.iter().copied().filter(is_inside).collect();
+        let feeding =
+            loading.feeding(graph, route[route.len() - 1].1).into_iter().filter_map(|id| graph.standing(id, true));
+        if let Some(why) = graph.holds_on(&inside, &self.ordered_out).into_iter().chain(feeding).next() {
+            return Err(refuse(why));
+        }
         if !close.iter().any(|&id| network.kind(id).switches_load()) {
             return Err(refuse(Refusal::NoBreaker));
         }
@@ -229,8 +253,14 @@ impl<'a> Search<'a> {
         let assumed_open = |id: Id| network.closed[id.index()] && !self.isolated.closed[id.index()];
         let mut open_first = those(&|id| network.kind(id).is_switch() && assumed_open(id));
         open_first.sort_by_key(|&id| !network.kind(id).switches_load());
-        let keep_open =
-            those(&|id| holds_off(id) && !open_first.contains(&id) && network.kind(id) != Kind::EarthSwitch);
+        if let Some(why) = close.iter().chain(&open_first).find_map(|&id| graph.standing(id, false)) {
+            return Err(refuse(why));
+        }
+        // A generator in a dead part must not be closed onto out of step.
+        let keep_open = those(&|id| {
+            holds_off(id) && !open_first.contains(&id) && network.kind(id) != Kind::EarthSwitch
+                || in_service(id, &[Kind::Generator])
+        });
         let states: Vec<_> = open_first
             .iter()
             .chain(&keep_open)

@@ -82,3 +82,56 @@ fn a_trial_close_is_told_of_earths_tags_and_old_states() {
     }
     says(&site, "滨河线能试送吗", "自 2024-03-05 08:00:00");
 }
+
+/// 学府大学 is off behind 102, and the bus section 100 could restore it.
+fn after(earlier: &str) -> Site {
+    let site = imported(&format!(
+        "{earlier}\n2024-03-05 09:00:00.100 城东变 #2主变差动保护出口 动作\n\
+         2024-03-05 09:00:00.150 城东变 #2主变502开关 分闸\n2024-03-05 09:00:00.150 城东变 #2主变102开关 分闸\n"
+    ));
+    site.run(&["import", "grid", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/grid.csv")]);
+    site
+}
+
+#[test]
+fn a_tie_is_refused_for_what_only_the_alarms_or_the_orders_show() {
+    let is_offered = |site: &Site| site.json(&["ask", "学府大学怎么恢复供电"])[0]["rows"][0]["name"] == "100开关";
+    for (alarm, why) in [
+        ("1257接地刀闸 合闸", "已接地"),
+        ("学府线接地刀闸 合闸", "已接地"),
+        ("9997接地刀闸 合闸", "没有它的位置"),
+        ("100开关SF6压力低闭锁 动作", "闭锁告警尚未复归"),
+        ("10kVⅠ段母线单相接地 动作", "接地告警尚未复归"),
+    ] {
+        let line = format!("2024-03-05 08:00:00.000 城东变 {alarm}");
+        let site = after(&line);
+        assert!(!is_offered(&site), "{alarm}");
+        says(&site, "学府大学怎么恢复供电", why);
+        site.write("later.log", line.replace("08:00:", "08:30:").replace("合闸", "分闸").replace("动作", "复归"));
+        site.run(&["import", "alarms", "later.log"]);
+        assert!(is_offered(&site), "{alarm}");
+    }
+    let site = after("2024-03-05 08:00:00.000 城东变 1247接地刀闸 合闸");
+    assert!(is_offered(&site), "that earth is on another bay");
+    says(&site, "城东变#2主变故障后怎么转供", "合上城东变 100开关");
+    site.write("orders.txt", "2024年3月5日8时00分，城东变100开关由热备用转检修");
+    site.run(&["import", "text", "orders.txt"]);
+    assert!(!is_offered(&site));
+}
+
+#[test]
+fn two_outages_count_together_and_a_small_generator_holds_nothing_up() {
+    let site = Site::new();
+    let grid = "station,name,kind,kv,nodes,load_mw,rating_mw,state\n\
+        Ashby,Infeed,source,33,a,,,\n,Northline,line,33,a|b,,60,\n,Southline,line,33,a|c,,10,\n\
+        Brook,CB1,breaker,33,b|d,,,\nBrook,CB2,breaker,33,c|d,,,\nBrook,NOP7,breaker,33,a|d,,,open\n\
+        Brook,Quarry,load,33,d,12,,\nBrook,Turbine,generator,33,d,,4,\n";
+    site.write("grid.csv", grid);
+    site.run(&["import", "grid", "grid.csv"]);
+    says(&site, "What is lost if Southline fails while Northline is out?", "1 load(s) off supply: 12 MW (Quarry)");
+    says(&site, "Northline检修时Southline故障会怎样", "失电负荷 1 个");
+    says(&site, "What is lost if Northline opens?", "Southline would be overloaded by 2 MW");
+    site.write("a.log", "2024-03-05 08:00:00.000,Brook,NOP7,CLOSED\n");
+    site.run(&["import", "alarms", "a.log"]);
+    says(&site, "Is NOP7 closed?", "closed (since");
+}
