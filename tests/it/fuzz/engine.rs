@@ -52,8 +52,9 @@ pub fn questions() -> Target {
         conversation = reply.1;
         Ok(())
     };
-    let questions = ["kinds", "fresh-1"].map(|name| fixture(&format!("questions/{name}.tsv"))).concat();
-    let questions = questions.lines().filter_map(|line| Some(line.split_once('\t')?.0.replace("{last-year}", "2024")));
+    let questions = ["kinds", "mended"].map(|name| fixture(&format!("questions/{name}.tsv"))).concat();
+    let questions =
+        questions.lines().take(300).filter_map(|line| Some(line.split_once('\t')?.0.replace("{last-year}", "2024")));
     let periods = fixture("fuzz/seeds/periods.txt");
     Target { seeds: questions.chain(periods.lines().map(str::to_owned)).map(Vec::from).collect(), read: Box::new(read) }
 }
