@@ -65,6 +65,10 @@ fn equipment(scan: &Scan) -> Option<(Equipment, Range<usize>)> {
     let pieces = &scan.pieces;
     let mut named = pieces.iter().enumerate().filter_map(|(at, piece)| match kind_of(piece)? {
         Equipment::Line => Some((Equipment::Line, line_name(scan, at))),
+        Equipment::Transformer if service_words(scan, at) > 0 => {
+            let (from, own) = (at - service_words(scan, at), unit_name(scan, at));
+            Some((Equipment::StationTransformer, unit_name(scan, from).start.min(from)..own.end))
+        }
         kind => Some((kind, unit_name(scan, at))),
     });
     let first = named.next()?;
@@ -80,12 +84,21 @@ fn equipment(scan: &Scan) -> Option<(Equipment, Range<usize>)> {
         // 变压器厂线 is a line.
         (_, Equipment::Line) => {
             let between = pieces.get(first.1.end..second.1.end - 1).unwrap_or_default();
-            !is_numbered && second.1.start <= first.1.start && between.iter().any(|piece| piece.shape == Shape::Word)
+            !is_numbered
+                && second.1.start <= first.1.start
+                && between.iter().any(|piece| piece.shape == Shape::Word)
+                && !between.iter().any(|piece| is_breaker_number(scan, piece))
         }
         (Equipment::Line, Equipment::Reactor) => true,
         _ => false,
     };
     Some(if second_wins { second } else { first })
+}
+
+/// How many words before "transformer" say that it serves the station itself.
+fn service_words(scan: &Scan, at: usize) -> usize {
+    let words = ["earthing", "grounding", "aux", "auxiliary", "station", "service", "services", "house", "local"];
+    scan.pieces[..at].iter().rev().take_while(|piece| words.contains(&scan.folded(piece))).count()
 }
 
 /// `#1主变`, `电容器#2`, `No.1 transformer`, `Bus B`.

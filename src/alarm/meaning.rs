@@ -64,6 +64,7 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         level: level(role, state == State::Open && all.any(&[Accident, Trip, LockedOut])),
         under_test: said.has(Test) || (0..text.pieces.len()).any(is_test_tag),
         commanded: all.has(Command),
+        explicit: taught.is_some() || tags.any(&[Trip, Act, Heavy, Failed, Succeeded]) || said.has(Trip),
         held: (state == State::On
             && matches!(role, Role::Reclose | Role::Accelerated)
             && all.any(&[Failed, Succeeded]))

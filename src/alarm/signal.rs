@@ -15,6 +15,8 @@ pub struct Signal {
     pub under_test: bool,
     /// Marked as commanded: 遥控, AVC and the like.
     pub commanded: bool,
+    /// It says in so many words that something acted or tripped, and is not just the name of a protection.
+    pub explicit: bool,
     /// Whether a reclose held, where the line itself says.
     pub held: Option<bool>,
     /// Of one phase only.
@@ -214,6 +216,11 @@ impl Signal {
 
     pub fn acts(&self, role: Role) -> bool {
         self.role == role && self.state == State::On
+    }
+
+    /// Whether the rules go by it, though the lexicon knew only some of its words.
+    pub fn is_half_known(&self) -> bool {
+        self.is_trigger() && self.partly_unknown && !self.role.is_position()
     }
 
     /// Whether this line alone opens an event.

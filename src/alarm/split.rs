@@ -2,7 +2,7 @@
 
 use super::columns::PARTS;
 use super::lexicon::{Lexicon, Part};
-use super::scan::Shape;
+use super::scan::{Scan, Shape};
 use super::tag::{Tag, Tags};
 use super::{Point, station, status};
 
@@ -93,18 +93,21 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
 
 /// Whether the cell is a station's name and no more. 站用变 and #1主变 end like one.
 pub fn is_station(lexicon: &Lexicon, cell: &str) -> bool {
-    station::is_chinese_name(cell) && !lexicon.scan(cell).tags().meets(Tags::EQUIPMENT)
+    station::is_chinese_name(cell) && !names_plant(cell, &lexicon.scan(station::plain_name(cell)))
+}
+
+/// 钢厂变, 长浦总变 and 中山路变 are stations, though 厂变, 总变 and 路 are equipment.
+fn names_plant(text: &str, scan: &Scan) -> bool {
+    let Some(at) = scan.pieces.iter().position(|piece| piece.tags.meets(Tags::EQUIPMENT)) else { return false };
+    let is_numbered = scan.pieces.iter().any(|piece| !matches!(piece.shape, Shape::Word | Shape::Term));
+    let is_unit = ["主变", "用变", "地变"].iter().any(|ending| text.ends_with(ending));
+    at == 0 || at + 2 < scan.pieces.len() || is_numbered || is_unit || !station::is_chinese_name(text)
 }
 
 fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
     let is_plant = |text: &str| {
         let scan = lexicon.scan(station::plain_name(text));
-        // 钢厂变 and 车站变 are stations, though 厂变 and 站变 are equipment.
-        let is_place = matches!(&scan.pieces[..], [name, end] if name.shape == Shape::Word && end.span.len() == 6 && end.is(Tag::StationTransformer));
-        let tags = scan.tags();
-        tags.meets(Tags::EQUIPMENT) && !is_place
-            || tags.any(&[Tag::Protection, Tag::TripFlag])
-            || text.ends_with("全站")
+        names_plant(text, &scan) || scan.tags().any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
     };
     for at in 0..cells.len().min(4) {
         let cell = cells[at];

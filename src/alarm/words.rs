@@ -101,6 +101,10 @@ impl Words<'_> {
 
     /// Whether a word such as 启动, 闭锁 or 异常 has the last say, as it does not in 冷却器故障跳闸.
     fn is_doubted(&self) -> bool {
+        // "Bus zone off" with a status of its own is a switch.
+        if self.words.last().is_some_and(|last| last.is(Fall) && last.span.len() <= 3) {
+            return true;
+        }
         let is_from_afar = self.tags.any(&[OtherProtection, Scheme]);
         let doubts = |piece: &&Piece| piece.tags.meets(DOUBTS) && !(piece.is(Place) && is_from_afar);
         let Some(at) = self.words.iter().rposition(doubts) else {
@@ -112,7 +116,7 @@ impl Words<'_> {
         // "Differential lockout" is the relay that holds the trip.
         let holds_trip = doubt.is(LockedOut) && at > 0 && self.words[at - 1].tags.meets(Tags::ELEMENT);
         let reports_trip =
-            (holds_trip || doubt.is(Alarm) && before.any(&[Trip, Act, Accident])) && !before.meets(DOUBTS);
+            (holds_trip || doubt.is(Alarm) && before.any(&[Trip, Act, Accident, TripFlag])) && !before.meets(DOUBTS);
         // "Phase fault overcurrent", 电压闭锁过流.
         let qualifies = doubt.is(Fault) && after.meets(Tags::ELEMENT) && !after.has(Scheme)
             || doubt.is(Block) && after.has(Overcurrent) && !before.meets(DOUBTS);
@@ -195,7 +199,8 @@ impl Words<'_> {
             return None;
         }
         let protects = says_trip || has(Protection) && (has(Act) || is_clear);
-        let guards_bank = protects || self.bay.kind == Equipment::Capacitor && (is_clear || has(Act));
+        let guards_bank =
+            protects || self.bay.kind == Equipment::Capacitor && (is_clear || has(Act) || has(Protection));
         let on_bus = self.bay.kind == Equipment::Bus;
         let gas = has(Gas)
             && !has(LightGas)
@@ -218,14 +223,14 @@ impl Words<'_> {
             (gas, Role::Gas),
             (has(Scheme), Role::Scheme),
             (has(OrBay) && on_branch && !has(Bus) && !has(Differential), Role::Protection),
-            (has(BusProtection) || on_bus && has(Differential), Role::BusProtection),
+            (has(BusProtection) || on_bus && tags.any(&[Differential, Distance]), Role::BusProtection),
             (has(OtherProtection) || has(Condition) && says_trip, Role::OtherProtection),
             (has(Unbalance) && guards_bank, Role::Unbalance),
             (has(Differential), Role::Differential),
             (has(Backup) || has(Earth) && self.bay.side == Some(Side::High), Role::Backup),
             (has(Distance), Role::Distance),
             (has(Overcurrent) || has(Earth) && protects && !on_bus, Role::Overcurrent),
-            (has(Undervoltage) && guards_bank, Role::Undervoltage),
+            (has(Undervoltage) && guards_bank || has(VoltageLoss) && says_trip, Role::Undervoltage),
             (has(Overvoltage) && guards_bank, Role::Overvoltage),
             (protects && on_bus && !has(Earth), Role::BusProtection),
             (

@@ -8,9 +8,8 @@ use once_cell::sync::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::network::Network;
-use super::tokens::{placed_tokens, tokens, whole_wording};
+use super::tokens::{tokens, whole_wording};
 use super::{DecidedBy, Memory, Verdict};
-use crate::alarm::Role;
 use crate::assets::Assets;
 use crate::event::{Event, EventType, Rules};
 use crate::text::Segmenter;
@@ -53,7 +52,7 @@ impl Classifier {
         Ok(&self.model()?.0)
     }
 
-    fn model(&self) -> Result<&(Network, Segmenter)> {
+    pub(super) fn model(&self) -> Result<&(Network, Segmenter)> {
         self.model.get_or_try_init(|| {
             let network = match &self.path {
                 None => Network::from_bytes(SHIPPED)?,
@@ -98,15 +97,17 @@ impl Classifier {
 
         let remembered = memory.recall(event);
         let silences = |kind: &EventType| is_proved && kind.is_routine() && rule_type.as_ref() != Some(kind);
-        // The rules know nothing of a site's own types, and may misread a line that the lexicon half knows.
-        let is_beyond_rules = matches!(model_type, EventType::Site(_)) || event.is_partly_understood();
+        let has_learnt = |wording: &str| whole_wording(wording, segmenter).is_some_and(|token| network.knows(&token));
+        // The rules know nothing of a site's own types or plant, and may misread a line that the lexicon half knows.
+        let is_beyond_rules = matches!(model_type, EventType::Site(_))
+            || event.unexplained_bay().is_some()
+            || event.alarms.iter().any(|line| line.signal().is_half_known() && has_learnt(&line.signal().wording));
         let outranks_rule = best >= SURE
             && model_type.is_fault()
             && is_beyond_rules
             && rule_type.as_ref().is_some_and(EventType::is_fault);
         // The unknown signal nearest to the opening is the likeliest to have caused it.
-        let cause = event.unknown_wordings().first().and_then(|wording| whole_wording(wording, segmenter));
-        let is_learnt = cause.is_some_and(|token| network.knows(&token));
+        let is_learnt = event.unknown_wordings().first().is_some_and(|wording| has_learnt(wording));
         let is_credible = if model_type.is_fault() {
             best >= if is_proved || is_learnt { LEAST_CONFIDENCE } else { SURE }
         } else if shows_trip {
@@ -152,37 +153,6 @@ impl Classifier {
         }
         answers.insert(key, shares.clone());
         Ok(shares)
-    }
-
-    /// For each of the event's lines, from 0 to 1, how far the odds of `kind` fall without it and its like.
-    pub fn weights(&self, event: &Event, kind: &EventType) -> Result<Vec<f32>> {
-        let (network, segmenter) = self.model()?;
-        let mut weights = vec![0.0; event.alarms.len()];
-        let Some(output) = network.types().iter().position(|known| known == kind) else { return Ok(weights) };
-        let lines = placed_tokens(event, segmenter);
-        let log_odds = |left_out: Option<usize>| -> Result<f32> {
-            // Protections stand in for one another, so leaving out one alone would change nothing.
-            let meaning = |at: usize| {
-                let signal = event.alarms[at].signal();
-                let is_alike =
-                    signal.is_trip() && !matches!(signal.role, Role::Accelerated | Role::Gas | Role::TapChangerGas);
-                (
-                    if is_alike { Role::Protection } else { signal.role },
-                    signal.state,
-                    Some(&signal.wording).filter(|_| signal.role == Role::Unknown),
-                )
-            };
-            let kept = lines.iter().filter(|(at, _)| Some(meaning(*at)) != left_out.map(meaning));
-            let shares = network.probabilities(&kept.map(|(_, bag)| bag.clone()).collect::<Vec<_>>())?;
-            let others: f32 = shares.iter().enumerate().filter(|(at, _)| *at != output).map(|(_, share)| share).sum();
-            Ok((shares[output].max(1e-12) / others.max(1e-12)).ln())
-        };
-        let whole = log_odds(None)?;
-        for (at, _) in &lines {
-            weights[*at] = (whole - log_odds(Some(*at))?).max(0.0);
-        }
-        let heaviest = weights.iter().copied().fold(f32::EPSILON, f32::max);
-        Ok(weights.into_iter().map(|weight| weight / heaviest).collect())
     }
 }
 

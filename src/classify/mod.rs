@@ -6,6 +6,7 @@ mod memory;
 pub mod network;
 mod tokens;
 mod verdict;
+mod weights;
 
 pub use classifier::{Classifier, SHIPPED};
 pub use json::EventJson;

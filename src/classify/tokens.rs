@@ -30,7 +30,7 @@ pub fn placed_tokens(event: &Event, segmenter: &Segmenter) -> Vec<(usize, Vec<St
             format!("={kind:?}{}", if is_own { "" } else { " nearby" })
         });
         bag.push(format!("={}", moment(line.time.millis - event.time.millis)));
-        if signal.role == Role::Unknown {
+        if signal.role == Role::Unknown || signal.is_half_known() {
             bag.extend(whole_wording(&signal.wording, segmenter));
         }
         if (signal.is_trigger() || signal.role == Role::Unknown)

@@ -34,8 +34,8 @@ pub fn course(lines: &[Alarm]) -> Course {
     let recloses = times(&|line| line.signal().acts(Role::Reclose));
     let accelerated = times(&|line| line.signal().acts(Role::Accelerated));
     let opened = openings.first().copied().unwrap_or(start.time.millis);
-    let is_close_first =
-        lines.iter().find(|line| line.signal().role == Role::Breaker).is_some_and(|line| line.signal().is_closing());
+    let first_position = lines.iter().find(|line| line.signal().role == Role::Breaker);
+    let is_close_first = first_position.is_some_and(|line| !line.signal().is_opening());
     let closings = times(&|line| {
         let (signal, at) = (line.signal(), line.time.millis);
         // A close that is commanded, or long after, is a person's. One before the trip is the trial that caused it.

@@ -1,5 +1,7 @@
 //! What the lexicon did not understand of an event, and so how far the rules can be trusted with it.
 
+use std::ops::RangeInclusive;
+
 use super::Event;
 use super::episode::TOGETHER_MS;
 use crate::alarm::{Alarm, Bay, Equipment, Role, Signal};
@@ -17,7 +19,7 @@ impl Event {
     }
 
     /// Its bay, if no line says what kind of equipment that is.
-    pub(super) fn unexplained_bay(&self) -> Option<&Bay> {
+    pub fn unexplained_bay(&self) -> Option<&Bay> {
         let bays = || self.signals().map(|signal| &signal.bay);
         let is_named = self.kind != Equipment::Unknown && bays().any(|bay| bay.kind == self.kind);
         bays().find(|bay| !is_named && bay.kind == Equipment::Unknown && bay.key == self.equipment_key)
@@ -29,21 +31,18 @@ impl Event {
         self.unexplained_bay().filter(is_unit)?.name_ending()
     }
 
-    /// Whether the lexicon knew only part of a line that the rules go by.
-    pub fn is_partly_understood(&self) -> bool {
-        self.unexplained_bay().is_some()
-            || self.signals().any(|signal| signal.is_trigger() && signal.partly_unknown && !signal.role.is_position())
-    }
-
-    /// Whether all that it rests on is one half-known signal, with no breaker moving.
+    /// Whether no breaker moved, and all that it rests on may be a warning or a setting that sounds like a trip.
     pub fn is_flimsy(&self) -> bool {
-        self.signals().all(|signal| {
-            signal.role != Role::Breaker
-                && (!signal.acts(Role::TripFlag) || signal.bay.is_empty())
-                && (!signal.is_trigger()
-                    || signal.partly_unknown
-                        && (signal.is_trip() || signal.role == Role::Earth && signal.bay.kind != Equipment::Bus))
-        })
+        let is_firm = |signal: &Signal| match signal.role {
+            Role::Breaker => true,
+            _ if !signal.is_trigger() => false,
+            _ if signal.under_test => true,
+            Role::TripFlag | Role::Reclose => true,
+            Role::Earth => !signal.partly_unknown || signal.bay.kind == Equipment::Bus,
+            Role::AutoTransfer => false,
+            _ => signal.explicit && !signal.partly_unknown && !signal.bay.is_empty(),
+        };
+        !self.signals().any(is_firm)
     }
 
     pub(super) fn is_led_by_unknown(&self) -> bool {
@@ -65,11 +64,12 @@ impl Event {
 
     /// Oil moves more slowly than current, so heavy gas may come after the differential has opened the breakers.
     pub(super) fn may_hide_gas(&self) -> bool {
-        self.alarms.iter().any(|line| {
-            let (signal, after) = (line.signal(), line.time.millis - self.time.millis);
-            let is_own = signal.bay.kind == Equipment::Transformer && signal.bay.breaker.is_empty();
-            is_own && signal.acts(Role::Unknown) && (0..=TOGETHER_MS).contains(&after)
-        })
+        self.has_unknown_at(0..=TOGETHER_MS, |bay| bay.kind == Equipment::Transformer && bay.breaker.is_empty())
+    }
+
+    pub(super) fn has_unknown_at(&self, after_opening: RangeInclusive<i64>, is_in: impl Fn(&Bay) -> bool) -> bool {
+        let mut then = self.alarms.iter().filter(|line| after_opening.contains(&(line.time.millis - self.time.millis)));
+        then.any(|line| line.signal().acts(Role::Unknown) && is_in(&line.signal().bay))
     }
 
     fn names_a_bay(&self, line: &Alarm) -> bool {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Event;
 use super::course::{Course, course};
-use super::episode::DEAD_TIME_MS;
+use super::episode::{DEAD_TIME_MS, SETTLED_MS};
 use crate::alarm::{Alarm, Equipment, Level, Role, Side, Signal, State};
 
 /// How long before an opening its protection can act.
@@ -31,6 +31,9 @@ pub enum Fact {
     Accident,
     /// A signal with unknown words acted just before the opening.
     UnknownWording,
+    /// One acted in the bay when a reclose would.
+    UnknownLater,
+    /// Every breaker that opened is tagged as under test; with none, every relay that acted.
     AllTagged,
     Commanded,
     /// Backup protection on a transformer's high side, or one that opened all its sides.
@@ -97,6 +100,7 @@ impl Event {
             }
             Fact::TripSign => self.shows_trip(),
             Fact::Accident => self.proves_trip(),
+            Fact::UnknownLater => self.has_unknown_at(DEAD_TIME_MS..=SETTLED_MS, |bay| !bay.is_empty()),
             Fact::UnknownWording => {
                 self.may_be_misread()
                     || self.may_hide_gas()
@@ -105,9 +109,13 @@ impl Event {
                             || matches!(signal.role, Role::Protection | Role::TripFlag) && signal.partly_unknown
                     })
             }
+            Fact::AllTagged if openings().next().is_none() => {
+                let mut triggers = self.signals().filter(|signal| signal.is_trigger()).peekable();
+                triggers.peek().is_some() && triggers.all(|signal| signal.under_test)
+            }
             Fact::AllTagged => {
                 let tagged: FxHashSet<_> = openings().filter(|signal| signal.under_test).map(breaker).collect();
-                !tagged.is_empty() && openings().all(|signal| tagged.contains(&breaker(signal)))
+                openings().all(|signal| tagged.contains(&breaker(signal)))
             }
             Fact::Commanded => {
                 openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line))

@@ -1,5 +1,7 @@
 //! Vectors cut into aligned blocks that fit in four AVX registers, padded with zeros.
 
+use pulp::Simd;
+
 use crate::onnx::Matrix;
 
 const LANES: usize = 32;
@@ -8,32 +10,30 @@ const LANES: usize = 32;
 #[repr(align(64))]
 pub struct Block([f32; LANES]);
 
-/// `FUSED` says that the processor multiplies and adds in one step. Without that, `mul_add` is a slow call.
-pub struct Blocks<const FUSED: bool> {
+pub struct Blocks {
     /// How many make one vector.
     pub width: usize,
     blocks: Vec<Block>,
-}
-
-#[inline(always)]
-fn multiply_add<const FUSED: bool>(a: f32, b: f32, sum: f32) -> f32 {
-    if FUSED { a.mul_add(b, sum) } else { a * b + sum }
 }
 
 impl Block {
     pub const ZERO: Self = Self([0.0; LANES]);
 
     #[inline(always)]
-    pub fn add<const FUSED: bool>(&mut self, other: &Self, scale: f32) {
-        let mut sum = self.0;
-        for (sum, value) in sum.iter_mut().zip(other.0) {
-            *sum = multiply_add::<FUSED>(value, scale, *sum);
+    pub fn add<S: Simd>(&mut self, simd: S, other: &Self, scale: f32) {
+        let scale = simd.splat_f32s(scale);
+        for (sum, &value) in S::as_mut_simd_f32s(&mut self.0).0.iter_mut().zip(other.registers::<S>()) {
+            *sum = simd.mul_add_e_f32s(value, scale, *sum);
         }
-        self.0 = sum;
+    }
+
+    #[inline(always)]
+    fn registers<S: Simd>(&self) -> &[S::f32s] {
+        S::as_simd_f32s(&self.0).0
     }
 }
 
-impl<const FUSED: bool> Blocks<FUSED> {
+impl Blocks {
     pub fn of(matrix: &Matrix) -> Self {
         let block = |values: &[f32]| Block(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)));
         let blocks = matrix.values.chunks(matrix.columns).flat_map(|row| row.chunks(LANES).map(block));
@@ -51,29 +51,30 @@ impl<const FUSED: bool> Blocks<FUSED> {
     }
 
     #[inline(always)]
-    pub fn average(&self, rows: &[usize], mean: &mut [Block]) {
+    pub fn average<S: Simd>(&self, simd: S, rows: &[usize], mean: &mut [Block]) {
         let share = 1.0 / rows.len() as f32;
         for (at, mean) in mean.iter_mut().enumerate() {
             let mut sum = Block::ZERO;
             for row in rows {
-                sum.add::<FUSED>(&self.blocks[row * self.width + at], share);
+                sum.add(simd, &self.blocks[row * self.width + at], share);
             }
             *mean = sum;
         }
     }
 
-    /// Sums in lanes and then by halves, as the compiler may not reorder a sum of floats itself.
     #[inline(always)]
-    pub fn dot(&self, row: usize, other: &[Block]) -> f32 {
-        let mut lanes = [0.0; LANES];
+    pub fn dot<S: Simd>(&self, simd: S, row: usize, other: &[Block]) -> f32 {
+        let mut sums = Block::ZERO;
         for (own, other) in self.blocks[row * self.width..][..self.width].iter().zip(other) {
-            for (lane, sum) in lanes.iter_mut().enumerate() {
-                *sum = multiply_add::<FUSED>(own.0[lane], other.0[lane], *sum);
+            let pairs = own.registers::<S>().iter().zip(other.registers::<S>());
+            for (sum, (&own, &other)) in S::as_mut_simd_f32s(&mut sums.0).0.iter_mut().zip(pairs) {
+                *sum = simd.mul_add_e_f32s(own, other, *sum);
             }
         }
-        let eighths: [f32; 8] =
-            std::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 16] + lanes[at + 24]));
-        let fourths: [f32; 4] = std::array::from_fn(|at| eighths[at] + eighths[at + 4]);
-        (fourths[0] + fourths[2]) + (fourths[1] + fourths[3])
+        let mut total = simd.splat_f32s(0.0);
+        for &sum in sums.registers::<S>() {
+            total = simd.add_f32s(total, sum);
+        }
+        simd.reduce_sum_f32s(total)
     }
 }

@@ -5,6 +5,7 @@ mod blocks;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use pulp::Simd;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -33,31 +34,31 @@ impl Word2vec {
     pub fn train(self, sentences: &[&[u32]]) -> Matrix {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
-            return avx2.vectorize(Run::<true> { model: self, sentences });
+            return Simd::vectorize(avx2, Run { model: self, sentences });
         }
-        pulp::NullaryFnOnce::call(Run::<false> { model: self, sentences })
+        Simd::vectorize(pulp::Scalar::new(), Run { model: self, sentences })
     }
 }
 
 /// Lets `pulp` compile the loops below for AVX2 as well; that needs them all inlined.
-struct Run<'a, const FUSED: bool> {
+struct Run<'a> {
     model: Word2vec,
     sentences: &'a [&'a [u32]],
 }
 
-impl<const FUSED: bool> pulp::NullaryFnOnce for Run<'_, FUSED> {
+impl pulp::WithSimd for Run<'_> {
     type Output = Matrix;
 
     #[inline(always)]
-    fn call(self) -> Matrix {
+    fn with_simd<S: Simd>(self, simd: S) -> Matrix {
         let Self { model: Word2vec { vectors: start, fixed, passes, seed }, sentences } = self;
         let mut counts = vec![0; start.rows()];
         sentences.iter().copied().flatten().for_each(|&word| counts[word as usize] += 1);
         let common = COMMON * counts.iter().sum::<u64>() as f32;
         let chances: Vec<f32> = counts.iter().map(|&count| common / count as f32).map(|x| x.sqrt() + x).collect();
         let paths = huffman_paths(&counts);
-        let mut vectors = Blocks::<FUSED>::of(&start);
-        let mut nodes = Blocks::<FUSED>::of(&Matrix::zeros(counts.len(), start.columns));
+        let mut vectors = Blocks::of(&start);
+        let mut nodes = Blocks::of(&Matrix::zeros(counts.len(), start.columns));
 
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut mean = vec![Block::ZERO; vectors.width];
@@ -78,11 +79,11 @@ impl<const FUSED: bool> pulp::NullaryFnOnce for Run<'_, FUSED> {
                 context.clear();
                 context.extend(&kept[place.saturating_sub(reach)..place]);
                 context.extend(&kept[place + 1..kept.len().min(place + 1 + reach)]);
-                vectors.average(&context, &mut mean);
+                vectors.average(simd, &context, &mut mean);
                 // All the scores first: they do not depend on each other, so the processor overlaps them.
                 steps.clear();
                 for &(node, _) in &paths[word] {
-                    steps.push((node, nodes.dot(node, &mean)));
+                    steps.push((node, nodes.dot(simd, node, &mean)));
                 }
                 for ((_, step), (_, turn)) in steps.iter_mut().zip(&paths[word]) {
                     *step = if step.abs() < SURE { rate * (turn - 1.0 / (1.0 + (-*step).exp())) } else { 0.0 };
@@ -94,11 +95,11 @@ impl<const FUSED: bool> pulp::NullaryFnOnce for Run<'_, FUSED> {
                     let (mean, mut error) = (*mean, Block::ZERO);
                     for &(node, step) in &steps {
                         let node = nodes.block(node, at);
-                        error.add::<FUSED>(node, step);
-                        node.add::<FUSED>(&mean, step);
+                        error.add(simd, node, step);
+                        node.add(simd, &mean, step);
                     }
                     for &word in &context {
-                        vectors.block(word, at).add::<FUSED>(&error, 1.0);
+                        vectors.block(word, at).add(simd, &error, 1.0);
                     }
                 }
             }

@@ -53,12 +53,16 @@ pub fn wording(wordings: &[String], cx: &mut Context) {
     }
 }
 
+/// The cursor starts on what it is taken for now, so that one Enter too many teaches nothing new.
 pub fn role(wording: &str, guess: Role, cx: &mut Context) {
-    let roles = Role::value_variants().iter().filter(|&&role| role != Role::Unknown);
+    let roles = Role::value_variants().iter();
     let choices: Vec<_> =
         roles.map(|&role| (Choice::new(role.name(cx.phrases)).preferred(role == guess), role)).collect();
     let wording = wording.to_owned();
-    cx.pick(cx.phrases.fill("ask.role", &[("wording", &wording)]), choices, |role, cx| {
+    cx.pick(cx.phrases.fill("ask.role", &[("wording", &wording)]), choices, move |role, cx| {
+        if role == Role::Unknown && guess == role {
+            return;
+        }
         let done = cx.phrases.fill("done.taught", &[("wording", &wording), ("role", &role.name(cx.phrases))]);
         cx.act(Request::Learn(Learn::Teach { wording, role, wait: false }), done);
     });

@@ -93,12 +93,17 @@ impl ReviewScreen {
         }
         match learned {
             Learned::Review(review) => {
-                let pattern = self.group().map(|group| group.example.pattern);
+                let (place, pattern) =
+                    (self.cursors[Tab::Queue as usize].index, self.group().map(|group| group.example.pattern));
                 let wording = self.at(Tab::Wordings, self.wordings()).map(|known| known.wording.clone());
                 self.review = Some(review.clone());
                 self.arrange();
-                let Some(review) = &self.review else { return };
-                keep(&mut self.cursors[Tab::Queue as usize], pattern, &review.groups, |group| group.example.pattern);
+                let Some(review) = &mut self.review else { return };
+                // Every decision reorders the queue. The selected group keeps its place, or the cursor would drift down.
+                if let Some(now) = review.groups.iter().position(|group| Some(group.example.pattern) == pattern) {
+                    let selected = review.groups.remove(now);
+                    review.groups.insert(place.min(review.groups.len()), selected);
+                }
                 keep(&mut self.cursors[Tab::Wordings as usize], wording, &review.wordings, |known| {
                     known.wording.clone()
                 });
