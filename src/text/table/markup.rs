@@ -17,9 +17,9 @@ pub(super) fn is_markup(bytes: &[u8]) -> bool {
     static TABLE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?s)<(?i:(ss:)?table)[\s>].*?<(?i:tr|(ss:)?row)[\s>]").expect("the pattern is fixed")
     });
-    // Spares nearly every other file the decoding.
+    // Tags are ASCII in any encoding, but for UTF-16's NULs. Guessing it would cost a CIM/E spool most of its time.
     let opens = bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<');
-    opens && TABLE.is_match(&decode(&bytes[..bytes.len().min(HEAD)]))
+    opens && TABLE.is_match(&String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD)]).replace('\0', ""))
 }
 
 /// All the tables as one sheet. HTML may leave out end tags, so only start tags are trusted.
