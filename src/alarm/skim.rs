@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::alarms::{Gist, Stations, Written};
 use super::points::{Points, reading};
-use super::{Alarm, Alarms, Lexicon, Row, Why, split};
+use super::{Alarm, Alarms, Lexicon, Role, Row, Why, split};
 
 /// More than this are not stations, but a column that was mistaken for them.
 const MOST_STATIONS: usize = 100_000;
@@ -109,6 +109,10 @@ impl Skimmer {
         let point = split::point(&self.points.lexicon, station, content, status);
         if !point.text.contains(char::is_alphanumeric) {
             return Err(Why::NoText);
+        }
+        if point.signal.role == Role::Unknown && fields.iter().any(|field| field.contains(char::REPLACEMENT_CHARACTER))
+        {
+            return Err(Why::Garbled);
         }
         let is_only =
             |own: &str, span: &Range<usize>| *own == content[span.clone()] && content.matches(own).count() == 1;

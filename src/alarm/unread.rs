@@ -23,6 +23,7 @@ pub enum Why {
     BadJson,
     NotLayout,
     TooLong,
+    Garbled,
 }
 
 impl Why {
@@ -36,6 +37,7 @@ impl Why {
             Self::BadJson => "unread.bad-json",
             Self::NotLayout => "unread.not-layout",
             Self::TooLong => "unread.too-long",
+            Self::Garbled => "unread.garbled",
         };
         phrases.fill(key, &[("most", &LONGEST_ALARM_BYTES)])
     }

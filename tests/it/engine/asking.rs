@@ -144,7 +144,7 @@ fn an_import_takes_its_zone_from_the_option_or_else_the_source_that_it_is_under(
 fn an_import_names_the_file_in_which_no_signal_is_known() {
     let site = Site::new();
     site.write("a.log", encoding_rs::GBK.encode(&noise(0..30)).0);
-    site.write("b.log", noise(30..60));
+    site.write("b.log", encoding_rs::GBK.encode(&noise(30..60).replace("测控装置异常", "甲乙丙丁")).0);
     let imported = site.json(&["import", "alarms", "a.log", "b.log", "--encoding", "gbk"]);
     assert_eq!(imported[0]["not_understood"], serde_json::json!([["b.log", "GBK"]]));
 }

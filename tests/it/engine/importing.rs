@@ -60,6 +60,14 @@ fn a_trip_after_a_hole_of_nuls_is_kept() {
 }
 
 #[test]
+fn lines_in_another_encoding_than_the_rest_are_named() {
+    let (site, trip) = (Site::new(), fault(5000, "城东变", "滨河线124"));
+    site.write("a.log", [noise(0..2000).as_bytes(), &encoding_rs::GBK.encode(&trip).0].concat());
+    let unread = &site.json(&["import", "alarms", "a.log"])[0]["unread"][0];
+    assert_eq!((&unread["number"], text(unread, "why")), (&2001.into(), "garbled"));
+}
+
+#[test]
 fn each_line_keeps_its_own_readings() {
     let said = ["油温85.0 越上限(85.0)", "油温85.0 越上限(95.5)", "电流401.7 动作", "电流12.25 动作", "电流401.7 动作"];
     let log: String = said.iter().zip(0..).map(|(said, nth)| format!("{} 城东变 #1主变{said}\n", at(nth))).collect();
