@@ -163,6 +163,12 @@ fn line_name(scan: &Scan, at: usize) -> Range<usize> {
         _ => false,
     };
     let end = at + 1 + pieces[at + 1..].iter().take(3).take_while(is_tail).count();
+    // `Feeder A`, `FDR BAL011`.
+    let is_code = |piece: &Piece| match scan.folded(piece) {
+        "a" | "b" | "c" => true,
+        text => piece.shape == Shape::Value && piece.span.len() > 3 && text.starts_with(char::is_alphabetic),
+    };
+    let end = end + usize::from(is_english && end - start == 1 && pieces.get(end).is_some_and(is_code));
     if end - start > 1 { start..end } else { at..at }
 }
 
@@ -190,7 +196,7 @@ fn bare_name(scan: &Scan) -> Range<usize> {
             pieces[at].tags == Tags::of(&[Tag::Filler])
                 && at > 0
                 && pieces[at - 1].shape == Shape::Word
-                && !pieces[at].apart
+                && (!pieces[at].apart || scan.folded(&pieces[at]) == "no")
         }
     };
     // In 10kV消防124开关 a known word is the name.
@@ -213,7 +219,8 @@ fn bare_name(scan: &Scan) -> Range<usize> {
         return start..end;
     }
     let end = start + (start..pieces.len()).take_while(in_name).count();
-    let next = pieces[end..].iter().find(|piece| !is_kv(piece));
+    let next =
+        pieces[end..].iter().find(|piece| !is_kv(piece) && (piece.shape != Shape::Number || piece.span.len() > 2));
     let is_name = pieces[start..end].iter().any(|piece| piece.shape == Shape::Word)
         && next.is_some_and(|next| next.is(Tag::Breaker) || is_breaker_number(scan, next));
     if is_name { start..end } else { 0..0 }

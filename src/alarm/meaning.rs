@@ -93,7 +93,8 @@ pub fn status_tags(status: &Scan) -> Tags {
             _ => tags = tags | piece.tags,
         }
     }
-    tags | last_move
+    // A breaker whose status is AUTO TRIP has opened.
+    if tags.has(TripFlag) { tags | Tags::of(&[Open, Accident]) } else { tags | last_move }
 }
 
 /// A breaker's status in new words still tends to hold one of the old characters. Losing an opening is worse than a guess.

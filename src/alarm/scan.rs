@@ -96,7 +96,10 @@ impl Scanner {
                 (at, apart) = (at + 1, true);
                 continue;
             }
-            let (mut shape, tags, end) = self.piece_at(&flat, at, c);
+            let (mut shape, mut tags, mut end) = self.piece_at(&flat, at, c);
+            if !apart && ends_line_name(&flat, &pieces, tags, at..end) {
+                (shape, tags, end) = (Shape::Word, Tags::default(), end - '线'.len_utf8());
+            }
             let hyphen_before = at > 0 && source[origins[at - 1] as usize..].starts_with('-');
             match pieces.last_mut() {
                 Some(last) if shape == Shape::Word && last.shape == shape && !apart && !c.is_ascii() => {
@@ -227,4 +230,15 @@ fn ends_in_quantity(flat: &str) -> bool {
     let word = flat.trim_end_matches(['<', '>']).rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
     let currents = ["1", "31", "310", "in", "ie", "io", "id", "idif", "idiff", "isef"];
     word.is_some_and(|word| currents.contains(&word) || ["u", "3u", "uo", "u0", "v", "f", "z"].contains(&word))
+}
+
+/// Whether this term is only the end of a feeder's name: the 地线 of 湿地线, or the 母线 of 云母线615.
+fn ends_line_name(flat: &str, before: &[Piece], tags: Tags, term: Range<usize>) -> bool {
+    let ([word] | [Piece { shape: Shape::Kv(_), .. }, word]) = before else { return false };
+    let is_numbered = || flat[term.end..].trim_start().starts_with(|c: char| c.is_ascii_digit());
+    term.len() == "地线".len()
+        && word.shape == Shape::Word
+        && !tags.has(Tag::Line)
+        && flat[term.clone()].ends_with('线')
+        && (!tags.any(&[Tag::Bus, Tag::Fault]) || is_numbered())
 }

@@ -235,7 +235,8 @@ impl Words<'_> {
             (protects && on_bus && !has(Earth), Role::BusProtection),
             (
                 protects
-                    && !tags.any(&[LightGas, Mechanism, Power, Communication, VoltageLoss, Condition, Earth, Command]),
+                    && !tags.any(&[LightGas, Mechanism, Power, Communication, VoltageLoss, Condition, Earth])
+                    && (!has(Command) || has(Protection) && has(Trip)),
                 Role::Protection,
             ),
         ];

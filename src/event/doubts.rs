@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Event;
 use super::episode::TOGETHER_MS;
-use crate::alarm::{Alarm, Bay, Equipment, Role, Signal};
+use crate::alarm::{Alarm, Bay, Equipment, Role, Signal, State};
 use crate::text::fold_name;
 
 /// How long a breaker takes to open.
@@ -43,6 +43,13 @@ impl Event {
             _ => signal.explicit && !signal.partly_unknown && !signal.bay.is_empty(),
         };
         !self.signals().any(is_firm)
+    }
+
+    /// A relay or a bay's 事故总 that resets must have acted, though that line was lost.
+    pub(super) fn has_lost_trip(&self) -> bool {
+        let is_reset =
+            |signal: &Signal| signal.state == State::Off && (signal.role.trips() || signal.role == Role::TripFlag);
+        !self.breakers.is_empty() && self.signals().any(|signal| is_reset(signal) && !signal.bay.is_empty())
     }
 
     pub(super) fn is_led_by_unknown(&self) -> bool {

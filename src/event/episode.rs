@@ -1,5 +1,7 @@
 //! Cuts each bay's lines into episodes: one trip with its reclose, or one opening.
 
+use std::collections::BTreeMap;
+
 use super::bays::Bays;
 use crate::alarm::{Alarm, Bay, Equipment, Role, Signal};
 
@@ -47,7 +49,7 @@ impl Episode {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        if self.bay.is_empty() && other.bay.kind == Equipment::Transformer {
+        if self.bay.is_empty() && !self.has(Role::AutoTransfer) && other.bay.kind == Equipment::Transformer {
             self.bay = other.bay;
         }
         self.lines.extend(other.lines);
@@ -72,21 +74,22 @@ impl Episode {
 
 /// The episodes, and the lines that belong to none.
 pub fn cut(lines: &[Alarm], bays: &Bays, window: i64) -> (Vec<Episode>, Vec<usize>) {
-    let (station, transfer) = (bays.all.len(), bays.all.len() + 1);
-    let mut by_bay = vec![Vec::new(); transfer + 1];
+    let station = bays.all.len();
+    let mut by_bay = vec![Vec::new(); station + 1];
+    let mut transfers = BTreeMap::<Option<u16>, Vec<usize>>::new();
     let mut loose = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         match (line.signal().role, bays.of_line[at]) {
-            // An auto-transfer is named after a bay, but is no part of that bay's own trip.
-            (Role::AutoTransfer, _) => by_bay[transfer].push(at),
+            // An auto-transfer is named after a bay, but is no part of that bay's own trip. Each voltage has its own.
+            (Role::AutoTransfer, _) => transfers.entry(line.signal().bay.kv).or_default().push(at),
             (_, Some(bay)) => by_bay[bay].push(at),
             _ if line.signal().is_trigger() => by_bay[station].push(at),
             _ => loose.push(at),
         }
     }
     let mut episodes = Vec::new();
-    for (bay, places) in by_bay.into_iter().enumerate() {
-        let bay = bays.all.get(bay).cloned().unwrap_or_default();
+    let own = bays.all.iter().cloned().chain([Bay::default()]).zip(by_bay);
+    for (bay, places) in own.chain(transfers.into_iter().map(|(kv, places)| (Bay { kv, ..Bay::default() }, places))) {
         let mut starts = starts(lines, &places, &bay, window).into_iter().peekable();
         let mut current = starts.next();
         for (index, &at) in places.iter().enumerate() {

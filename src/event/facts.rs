@@ -69,7 +69,9 @@ impl Event {
     /// Whether anything suggests a trip, an unknown signal just before the opening included.
     pub fn shows_trip(&self) -> bool {
         self.proves_trip()
-            || self.chatter == 0 && !self.shows(Fact::Commanded) && (self.is_led_by_unknown() || self.may_be_misread())
+            || self.chatter == 0
+                && !self.shows(Fact::Commanded)
+                && (self.is_led_by_unknown() || self.may_be_misread() || self.has_lost_trip())
     }
 
     pub(super) fn course(&self) -> Course {

@@ -22,6 +22,7 @@ impl Joining<'_> {
     /// The places of each event's lines.
     pub fn join(&self, mut episodes: Vec<Episode>, loose: &[usize]) -> Vec<Vec<usize>> {
         self.pass(&mut episodes, Self::is_same_action);
+        self.pass(&mut episodes, Self::has_failed);
         self.pass(&mut episodes, Self::is_own_breaker);
         self.pass(&mut episodes, Self::is_stuck);
         self.pass(&mut episodes, Self::is_opened_by);
@@ -71,9 +72,16 @@ impl Joining<'_> {
         let same_level = levels_agree(whole.bay.kv, part.bay.kv);
         let is_earth = |e: &Episode| e.roles == [Role::Earth] && (e.opened.is_none() || e.commanded);
         let is_same = both(|e| e.has(Role::BusProtection) || e.has(Role::BreakerFailure)) && same_level && gap <= 2000
+            || both(|e| e.has(Role::AutoTransfer)) && same_level && gap <= self.window
             || both(|e| e.has(Role::Scheme)) && gap <= self.window
             || both(is_earth) && same_level && gap <= self.window && !both(|e| e.bay.kind == Equipment::Line);
         is_same.then_some(gap + i64::from(whole.bay.kind != Equipment::Bus) * SETTLED_MS)
+    }
+
+    /// Before a relay known by name can claim one of the breakers that its own breaker's failure opened.
+    fn has_failed(&self, whole: &Episode, part: &Episode) -> Option<i64> {
+        let is_prompt = whole.has(Role::BreakerFailure) && (0..=TOGETHER_MS).contains(&(whole.first - part.first));
+        self.is_stuck(whole, part).filter(|_| is_prompt)
     }
 
     /// A protection that is known by name only, and an opening that is known by number only, or the other way round.
@@ -157,12 +165,14 @@ impl Joining<'_> {
     }
 
     /// A breaker that another bay's protection opens with its own: an earthing transformer's trips the winding that it
-    /// earths, and a line on a breaker-and-a-half scheme has two.
+    /// earths, a line on a ring or a breaker-and-a-half scheme has two, and a line's reactor has none.
     fn is_second_breaker(&self, whole: &Episode, part: &Episode) -> Option<i64> {
         let is_passive = part.roles.iter().all(|role| matches!(role, Role::TripFlag | Role::Reclose));
+        let is_major = whole.bay.kv >= Some(220);
         let fits = match whole.bay.kind {
             Equipment::StationTransformer => part.bay.kind == Equipment::Transformer,
-            Equipment::Line => whole.bay.kv >= Some(220) && part.bay.key.is_empty(),
+            Equipment::Line => (is_major || whole.bay.breaker.is_empty()) && part.bay.key.is_empty(),
+            Equipment::Reactor => is_major && part.bay.kind == Equipment::Line,
             _ => false,
         };
         let gap = (whole.opened? - part.opened?).abs();
@@ -240,7 +250,10 @@ impl Joining<'_> {
             return signal.role != Role::TripFlag || !episode.roles.is_empty() || !is_explained && !is_far;
         };
         let leads = signal.acts(Role::Unknown) && (0..=2000).contains(&(episode.first - time)) && !episode.trips();
-        let is_standby = signal.is_closing() && time >= episode.first - TOGETHER_MS && episode.has(Role::AutoTransfer);
+        let is_standby = signal.is_closing()
+            && time >= episode.first - TOGETHER_MS
+            && episode.has(Role::AutoTransfer)
+            && (!episode.bay.is_empty() || levels_agree(episode.bay.kv, signal.bay.kv));
         let is_unexplained = !episode.trips() && !episode.commanded && (0..=300).contains(&(episode.first - time));
         let is_affected = bay.kind == Equipment::Bus && (is_wide(episode) || episode.has(Role::Earth))
             || is_unexplained && self.is_wide_bay(at);

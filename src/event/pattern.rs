@@ -27,7 +27,15 @@ impl Event {
             .map(|fact| self.shows(fact));
         let is_guessed = self.unexplained_bay().is_some_and(|bay| !bay.name.is_empty());
         let equipment = (self.kind, is_guessed, self.unknown_plant());
-        let whole = (equipment, self.course(), facts, is_proved, self.chatter > 0, BTreeSet::from_iter(evidence));
+        let whole = (
+            equipment,
+            self.course(),
+            facts,
+            is_proved,
+            self.shows_trip(),
+            self.chatter > 0,
+            BTreeSet::from_iter(evidence),
+        );
         xxh3_64(format!("{whole:?}").as_bytes())
     }
 }
