@@ -1,7 +1,9 @@
-//! The engine at scale, on simulated logs: `cargo bench --bench engine -- [store|follow|flood|spool] [LINES]`.
+//! The engine at scale, on simulated logs: `cargo bench --bench engine -- [follow|flood|busy|spool] [LINES]`.
 //!
 //! Its files are in `$GRIDTAIL_BENCH`, or else in a temporary folder. `$GRIDTAIL_BINARY` names another build to run.
 
+#[path = "engine/busy.rs"]
+mod busy;
 #[path = "engine/spool.rs"]
 mod spool;
 
@@ -37,6 +39,13 @@ impl Drop for Running {
 }
 
 impl Running {
+    /// User and system time, which Linux gives in hundredths of a second.
+    fn cpu_time(&self) -> Result<Duration> {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.id()))?;
+        let ticks = stat.split(' ').skip(13).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+        Ok(Duration::from_millis(ticks * 10))
+    }
+
     /// A figure of /proc/PID/status, in MB.
     fn memory(&self, field: &str) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).ok()?;
@@ -85,35 +94,6 @@ impl Bench {
         let (store, log) = (size_mb(&self.data()), size_mb(&self.log));
         let index = size_mb(&self.data().join("index"));
         println!("store {store:.0} MB (index {index:.0} MB), {:.1}% of the log's {log:.0} MB", 100.0 * store / log);
-    }
-
-    fn store(&self) -> Result<()> {
-        for what in ["import", "the same import again"] {
-            let (start, mut peak) = (Instant::now(), 0);
-            let mut import = Running(self.command(&["import", "alarms"]).arg(&self.log).spawn()?);
-            while import.0.try_wait()?.is_none() {
-                peak = import.memory("VmHWM").unwrap_or(peak);
-                sleep(Duration::from_millis(20));
-            }
-            println!("{what}: {:.1?}, peak {peak} MB", start.elapsed());
-        }
-        self.print_size();
-        let first: Value = serde_json::from_str(&self.run(&["events", "--json", "--faults", "--limit", "1"])?)?;
-        let (station, time) = first["station"].as_str().zip(first["time"].as_str()).context("no fault")?;
-        let month = ["--station", station, "--since", &time[..7], "--until", &time[..7]];
-        let others = [vec!["status"], vec!["search", "no-such-text"], vec!["search", "有载重瓦斯"]];
-        for args in
-            others.into_iter().chain(["events", "search"].map(|command| [&[command, "--json"], &month[..]].concat()))
-        {
-            let timed = |_| (Instant::now(), self.run(&args));
-            let mut runs = Vec::new();
-            for (start, output) in (0..9).map(timed) {
-                runs.push((start.elapsed(), output?.lines().count()));
-            }
-            runs.sort();
-            println!("{}: median {:.0?}, slowest {:.0?}, {} lines", args.join(" "), runs[4].0, runs[8].0, runs[4].1);
-        }
-        Ok(())
     }
 
     fn follow(&self, lines: u64) -> Result<()> {
@@ -191,13 +171,13 @@ fn main() -> Result<()> {
     let temporary = tempfile::tempdir()?;
     let folder = std::env::var_os("GRIDTAIL_BENCH").map_or(temporary.path().to_owned(), PathBuf::from);
     fs::create_dir_all(&folder)?;
-    for part in args.first().map_or(vec!["store", "follow", "flood", "spool"], |part| vec![part]) {
+    for part in args.first().map_or(vec!["follow", "flood", "busy", "spool"], |part| vec![part]) {
         let bench = Bench { log: folder.join(format!("engine-{lines}.log")), work: tempfile::tempdir_in(&folder)? };
-        if part != "spool" && !bench.log.exists() {
+        if matches!(part, "follow" | "flood") && !bench.log.exists() {
             bench.run(&["simulate", "--lines", &lines.to_string(), "-o", &bench.log.to_string_lossy()])?;
         }
         match part {
-            "store" => bench.store()?,
+            "busy" => busy::run(&bench)?,
             "follow" => bench.follow(lines)?,
             "flood" => bench.flood()?,
             "spool" => spool::run(&bench, &folder)?,

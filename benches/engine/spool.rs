@@ -9,18 +9,11 @@ use anyhow::{Context, Result};
 use gridtail::engine::api::Update;
 use gridtail::engine::{Client, Setup};
 
-use super::{Bench, Running};
+use super::Bench;
 
 const FILES: u64 = 100_000;
 /// Long enough to hold two listings of the folder.
 const IDLE: Duration = Duration::from_secs(50);
-
-/// User and system time, which Linux gives in hundredths of a second.
-fn cpu_time(service: &Running) -> Result<Duration> {
-    let stat = fs::read_to_string(format!("/proc/{}/stat", service.0.id()))?;
-    let ticks = stat.split(' ').skip(13).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
-    Ok(Duration::from_millis(ticks * 10))
-}
 
 pub fn run(bench: &Bench, folder: &Path) -> Result<()> {
     let spool = folder.join("spool");
@@ -63,10 +56,10 @@ pub fn run(bench: &Bench, folder: &Path) -> Result<()> {
     let target = bench.work.path().join("unannounced");
     std::os::unix::fs::symlink(&target, added.path().join("link"))?;
     sleep(Duration::from_millis(300));
-    let (start, before) = (Instant::now(), cpu_time(&service)?);
+    let (start, before) = (Instant::now(), service.cpu_time()?);
     println!("with no event: {:.1?}", arrival(&target, 30)?);
     sleep(IDLE.saturating_sub(start.elapsed()));
-    println!("idle: {:.2}% of a core", 100.0 * (cpu_time(&service)? - before).div_duration_f64(start.elapsed()));
+    println!("idle: {:.2}% of a core", 100.0 * (service.cpu_time()? - before).div_duration_f64(start.elapsed()));
     client.close();
     Ok(())
 }
