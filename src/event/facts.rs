@@ -27,8 +27,6 @@ pub enum Fact {
     AnyProtection,
     /// Any sign of a trip.
     TripSign,
-    /// A sign of a trip in words that the lexicon knows.
-    Accident,
     /// A signal with unknown words acted just before the opening.
     UnknownWording,
     /// One acted in the bay when a reclose would.
@@ -101,7 +99,6 @@ impl Event {
                 })
             }
             Fact::TripSign => self.shows_trip(),
-            Fact::Accident => self.proves_trip(),
             Fact::UnknownLater => self.has_unknown_at(DEAD_TIME_MS..=SETTLED_MS, |bay| !bay.is_empty()),
             Fact::UnknownWording => {
                 self.may_be_misread()
