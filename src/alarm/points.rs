@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Lexicon, Point, split};
@@ -29,12 +30,12 @@ impl Points {
 
     /// `fields` are the station, the content and the status.
     pub fn get(&self, key: u64, [station, content, status]: [&str; 3]) -> Arc<Point> {
-        let known = self.known.lock().unwrap_or_else(PoisonError::into_inner).points.get(&key).cloned();
+        let known = self.known.lock().points.get(&key).cloned();
         known.unwrap_or_else(|| self.keep(key, split::point(&self.lexicon, station, content, status)))
     }
 
     pub fn keep(&self, key: u64, point: Point) -> Arc<Point> {
-        let Known { points, turn } = &mut *self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let Known { points, turn } = &mut *self.known.lock();
         if points.len() >= self.room {
             *turn = (*turn + 1) % 8;
             points.retain(|key, _| key >> 61 != *turn);

@@ -1,10 +1,11 @@
 //! Weighs the network's answer against the rules and past corrections.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::network::Network;
@@ -76,7 +77,7 @@ impl Classifier {
 
     /// So that the next verdict can be timed from scratch.
     pub fn forget_answers(&self) {
-        self.answers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.answers.lock().clear();
     }
 
     pub fn rules(&self) -> &Rules {
@@ -142,7 +143,7 @@ impl Classifier {
     fn probabilities(&self, network: &Network, lines: &[Vec<String>]) -> Result<Arc<[f32]>> {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         std::hash::Hash::hash(lines, &mut hasher);
-        let (key, answers) = (hasher.digest128(), || self.answers.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, answers) = (hasher.digest128(), || self.answers.lock());
         if let Some(known) = answers().get(&key) {
             return Ok(known.clone());
         }

@@ -1,17 +1,17 @@
 //! The correction memory: an operator's correction decides later events of its pattern, for as long as it stands.
 
 use std::mem::take;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::api::EventRow;
 use super::{Change, Engine};
 use crate::classify::{DecidedBy, Memory, Verdict};
 use crate::event::{Event, EventId, EventType};
-use crate::store::{Batch, Held, Key, Models, Table};
+use crate::store::{Batch, Key, Models, Table};
 
 /// By pattern, act and event, so that the last for a pattern is the latest.
 const CORRECTIONS: Table<(u64, EventType)> = Table::new("correction");
@@ -65,7 +65,7 @@ impl Engine {
                 } else {
                     batch.remove(&CORRECTIONS, key)
                 }
-                state.changed.held().insert(row.pattern);
+                state.changed.lock().insert(row.pattern);
                 state.is_file_stale.store(true, Ordering::SeqCst);
             }
             let (was, is) = (before.and_then(decided), after.and_then(decided));
@@ -73,7 +73,7 @@ impl Engine {
                 was.iter().for_each(|&(pattern, id, _)| batch.remove(&DECIDED, key(pattern, id)));
                 is.iter().try_for_each(|&(pattern, id, kind)| batch.put(&DECIDED, key(pattern, id), kind))?;
                 // Undoing its own label may have brought back a verdict whose correction has gone.
-                state.changed.held().extend(is.filter(|_| before.is_some()).map(|(pattern, ..)| pattern));
+                state.changed.lock().extend(is.filter(|_| before.is_some()).map(|(pattern, ..)| pattern));
             }
         }
         Ok(())
@@ -82,7 +82,7 @@ impl Engine {
     /// Last in each batch: what a correction decided does not outlast it.
     pub(super) fn follow_corrections(&self, batch: &mut Batch) -> Result<()> {
         let state = &self.areas.corrections;
-        let changed = take(&mut *state.changed.held());
+        let changed = take(&mut *state.changed.lock());
         for pattern in changed.into_iter().filter(|_| !state.is_rebuilding.load(Ordering::SeqCst)) {
             let standing = latest(pattern, batch)?;
             for (key, kind) in batch.scan(&DECIDED, Key::new().number(pattern))? {

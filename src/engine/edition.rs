@@ -1,10 +1,11 @@
 //! A value that is built from the store, and built again once the store has a newer edition of it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
-use crate::store::{Batch, Held, Store, Table};
+use crate::store::{Batch, Store, Table};
 
 /// Counts the changes to what a value is built from.
 pub struct Edition(pub Table<u64>);
@@ -25,7 +26,7 @@ impl Edition {
     }
 
     pub fn current<T>(&self, store: &Store, built: &Built<T>, build: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let mut built = built.0.held();
+        let mut built = built.0.lock();
         let edition = store.get(&self.0, [])?.unwrap_or(0);
         match &*built {
             Some((known, value)) if *known == edition => Ok(value.clone()),

@@ -1,16 +1,15 @@
 //! Long work that every console can see and cancel.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 
 use super::api::{Job, JobId, JobState, Update};
 use super::link::{Answer, Wire};
 use super::{Call, Engine};
-use crate::store::Held;
 
 const REPORT_EVERY: Duration = Duration::from_millis(200);
 
@@ -47,7 +46,7 @@ impl Meter<'_> {
         let is_due = self.job.stage != stage || self.told.elapsed() >= REPORT_EVERY;
         self.job = Job { stage: stage.to_owned(), done, total, ..self.job.clone() };
         ensure!(!self.engine.jobs.is_stopping(), "the engine is stopping");
-        if let Some((job, cancelled)) = self.engine.jobs.running.held().get_mut(&self.job.id) {
+        if let Some((job, cancelled)) = self.engine.jobs.running.lock().get_mut(&self.job.id) {
             ensure!(!*cancelled, "cancelled");
             job.clone_from(&self.job);
         }
@@ -64,7 +63,7 @@ impl Meter<'_> {
 /// Also after a panic, so that no job is shown as running for ever.
 impl Drop for Meter<'_> {
     fn drop(&mut self) {
-        self.engine.jobs.running.held().remove(&self.job.id);
+        self.engine.jobs.running.lock().remove(&self.job.id);
         if self.job.state == JobState::Running {
             self.job.state = JobState::Failed("it stopped on an internal error".into());
         }
@@ -74,11 +73,11 @@ impl Drop for Meter<'_> {
 
 impl Jobs {
     pub fn list(&self) -> Vec<Job> {
-        self.running.held().values().map(|(job, _)| job.clone()).collect()
+        self.running.lock().values().map(|(job, _)| job.clone()).collect()
     }
 
     pub fn cancel(&self, id: JobId) -> Result<()> {
-        self.running.held().get_mut(&id).context("that job has ended")?.1 = true;
+        self.running.lock().get_mut(&id).context("that job has ended")?.1 = true;
         Ok(())
     }
 
@@ -97,7 +96,7 @@ impl Engine {
         let id = self.jobs.started.fetch_add(1, Ordering::Relaxed) + 1;
         let job = Job { id, name: name.to_owned(), stage: String::new(), done: 0, total: 0, state: JobState::Running };
         let caller = call.wire.as_ref().map(Wire::try_clone).transpose()?;
-        self.jobs.running.held().insert(id, (job.clone(), false));
+        self.jobs.running.lock().insert(id, (job.clone(), false));
         self.publish(Update::Job(job.clone()));
         let mut progress = Progress { call, meter: Meter { engine: self, job, caller, told: Instant::now() } };
         let outcome = work(&mut progress);

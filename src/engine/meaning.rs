@@ -1,14 +1,15 @@
 //! What gives lines and events their meaning. Each part loads when it is first needed, and can be swapped.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Engine, areas};
 use crate::alarm::{Lexicon, Point};
 use crate::classify::Classifier;
-use crate::store::{Held, Words};
+use crate::store::Words;
 
 const CACHED_POINTS: usize = 1 << 13;
 
@@ -20,7 +21,7 @@ pub struct Meaning {
 }
 
 fn cached<T>(slot: &Mutex<Option<Arc<T>>>, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-    match &mut *slot.held() {
+    match &mut *slot.lock() {
         Some(loaded) => Ok(loaded.clone()),
         empty => Ok(empty.insert(Arc::new(load()?)).clone()),
     }
@@ -36,8 +37,8 @@ impl Engine {
     }
 
     pub fn reload_lexicon(&self) {
-        let mut points = self.meaning.points.held();
-        *self.meaning.lexicon.held() = None;
+        let mut points = self.meaning.points.lock();
+        *self.meaning.lexicon.lock() = None;
         points.clear();
     }
 
@@ -46,13 +47,13 @@ impl Engine {
     }
 
     pub fn reload_classifier(&self) {
-        *self.meaning.classifier.held() = None;
+        *self.meaning.classifier.lock() = None;
     }
 
     /// What stored words mean now.
     pub fn point(&self, words: &Words) -> Result<Arc<Point>> {
         let key = words.fingerprint(words.station);
-        let mut points = self.meaning.points.held();
+        let mut points = self.meaning.points.lock();
         if let Some(point) = points.get(&key).filter(|point| Words::of(point) == *words) {
             return Ok(point.clone());
         }

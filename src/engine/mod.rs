@@ -40,10 +40,11 @@ mod write;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use crossbeam_channel::Receiver;
+use parking_lot::Mutex;
 
 pub use areas::Act;
 pub use call::{Call, Upload};

@@ -1,15 +1,15 @@
 //! Hands the faults that are owed to the `on_event` hook.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::Engine;
 use crate::event::EventId;
 use crate::hook::Hook;
-use crate::store::Held;
 
 #[derive(Default)]
 pub struct State {
@@ -20,7 +20,7 @@ pub struct State {
 
 impl State {
     pub fn trouble(&self) -> Option<String> {
-        self.trouble.held().clone()
+        self.trouble.lock().clone()
     }
 }
 
@@ -33,7 +33,7 @@ pub fn start(engine: &Arc<Engine>) -> Result<()> {
     std::thread::Builder::new().name("paging".into()).spawn(move || {
         while let Some(engine) = weak.upgrade() {
             if let Err(error) = hand_over(&engine, &hook) {
-                *engine.areas.paging.trouble.held() = Some(format!("{error:#}"));
+                *engine.areas.paging.trouble.lock() = Some(format!("{error:#}"));
             }
             drop(engine);
             wake.recv_timeout(Duration::from_secs(1)).ok();
@@ -43,7 +43,7 @@ pub fn start(engine: &Arc<Engine>) -> Result<()> {
 }
 
 fn hand_over(engine: &Engine, hook: &Hook) -> Result<()> {
-    let mut handed = engine.areas.paging.handed.held();
+    let mut handed = engine.areas.paging.handed.lock();
     for (id, json) in engine.pending_hooks()? {
         if !handed.contains(&id) && hook.fire(id, json) {
             handed.insert(id);
@@ -55,9 +55,9 @@ fn hand_over(engine: &Engine, hook: &Hook) -> Result<()> {
 fn done(engine: &Weak<Engine>, id: EventId, outcome: Result<(), String>) {
     let Some(engine) = engine.upgrade() else { return };
     let paging = &engine.areas.paging;
-    *paging.trouble.held() = outcome.err();
+    *paging.trouble.lock() = outcome.err();
     // If that cannot be stored, the next engine pages again, and this one does not page over and over.
     if engine.hook_done(id).is_ok() {
-        paging.handed.held().remove(&id);
+        paging.handed.lock().remove(&id);
     }
 }

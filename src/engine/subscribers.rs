@@ -1,14 +1,14 @@
 //! Updates to every console, without ever waiting for one.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
+use parking_lot::Mutex;
 
 use super::Engine;
 use super::api::Update;
 use super::link::{Answer, encode};
-use crate::store::Held;
 
 const QUEUE: usize = 128;
 
@@ -27,12 +27,12 @@ pub struct Subscription {
 impl Subscribers {
     pub fn add(&self) -> Subscription {
         let ((sender, frames), behind) = (bounded(QUEUE), Arc::<AtomicBool>::default());
-        self.0.held().push((sender, behind.clone()));
+        self.0.lock().push((sender, behind.clone()));
         Subscription { frames, behind }
     }
 
     pub fn count(&self) -> usize {
-        let mut all = self.0.held();
+        let mut all = self.0.lock();
         all.retain(|(_, behind)| Arc::strong_count(behind) > 1);
         all.len()
     }
@@ -42,7 +42,7 @@ impl Subscribers {
             return;
         }
         let frame = encode(answer).map(Arc::new);
-        for (sender, behind) in self.0.held().iter() {
+        for (sender, behind) in self.0.lock().iter() {
             if !frame.as_ref().is_ok_and(|frame| sender.try_send(frame.clone()).is_ok()) {
                 behind.store(true, Ordering::SeqCst);
             }
@@ -51,7 +51,7 @@ impl Subscribers {
 
     /// Their connections end, so they look for another engine.
     pub fn dismiss(&self) {
-        self.0.held().clear();
+        self.0.lock().clear();
     }
 }
 

@@ -9,7 +9,7 @@ use super::api::Query;
 use super::events::line_key;
 use super::{Engine, now_ms};
 use crate::alarm::{DAY_MS, HOUR_MS};
-use crate::store::{Block, Held};
+use crate::store::Block;
 
 impl Engine {
     pub(super) fn tidy(&self) -> Result<()> {
@@ -22,7 +22,7 @@ impl Engine {
 
     /// Blocks are rewritten outside the writer's lock, and only swapped in under it.
     fn tidy_blocks(&self) -> Result<()> {
-        let _alone = self.rewriting.held();
+        let _alone = self.rewriting.lock();
         while let Some(run) = self.store.small_blocks()?.filter(|_| !self.jobs.is_stopping()) {
             let merged = self.store.rewrite(&run, i64::MIN, |_| true)?;
             self.write_step(|batch| batch.add_block(merged))?;

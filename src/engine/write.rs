@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Engine;
 use super::api::Update;
-use crate::store::{Batch, Held, Journal, Store};
+use crate::store::{Batch, Journal, Store};
 
 /// So that a flood of live alarms slows an import and does not stop it.
 const LONGEST_YIELD: Duration = Duration::from_millis(250);
@@ -38,10 +38,10 @@ impl Writer {
 impl Engine {
     pub(super) fn lock(&self) -> Result<MutexGuard<'_, Journal>> {
         self.writer.waiting.fetch_add(1, Ordering::SeqCst);
-        let journal = self.writer.journal.held();
+        let journal = self.writer.journal.lock();
         self.writer.waiting.fetch_sub(1, Ordering::SeqCst);
         ensure!(!self.writer.closed.load(Ordering::SeqCst) && !self.is_broken(), "not saved: the engine is stopping");
-        self.writer.outbox.held().clear();
+        self.writer.outbox.lock().clear();
         Ok(journal)
     }
 
@@ -61,7 +61,7 @@ impl Engine {
         while self.writer.waiting.load(Ordering::SeqCst) > 0 && start.elapsed() < LONGEST_YIELD {
             std::thread::sleep(Duration::from_millis(1));
         }
-        self.write(|batch| work(batch).inspect(|_| self.writer.outbox.held().clear()))
+        self.write(|batch| work(batch).inspect(|_| self.writer.outbox.lock().clear()))
     }
 
     pub(super) fn batch(&self) -> Result<Batch> {
@@ -71,7 +71,7 @@ impl Engine {
 
     pub(super) fn finish(&self, batch: Batch) -> Result<()> {
         self.or_break(self.store.commit(batch))?;
-        let updates = std::mem::take(&mut *self.writer.outbox.held());
+        let updates = std::mem::take(&mut *self.writer.outbox.lock());
         updates.into_iter().for_each(|update| self.publish(update));
         self.wake_hooks();
         self.note_trouble("corrections", self.file_corrections()).ok();
@@ -80,7 +80,7 @@ impl Engine {
 
     /// From inside a batch: subscribers hear it once the batch is committed.
     pub fn announce(&self, update: Update) {
-        self.writer.outbox.held().push(update);
+        self.writer.outbox.lock().push(update);
     }
 
     pub(super) fn or_break<T>(&self, outcome: Result<T>) -> Result<T> {
@@ -99,15 +99,15 @@ impl Engine {
     /// An error shows until that same part next succeeds.
     pub(super) fn note_trouble<T>(&self, part: &'static str, outcome: Result<T>) -> Result<T> {
         match &outcome {
-            Ok(_) => self.writer.trouble.held().remove(part),
-            Err(error) => self.writer.trouble.held().insert(part, format!("{error:#}")),
+            Ok(_) => self.writer.trouble.lock().remove(part),
+            Err(error) => self.writer.trouble.lock().insert(part, format!("{error:#}")),
         };
         outcome
     }
 
     pub(super) fn trouble(&self) -> Option<String> {
         let full = self.store.folder().check_room().err().map(|error| error.to_string());
-        full.or_else(|| self.writer.trouble.held().values().next().cloned())
+        full.or_else(|| self.writer.trouble.lock().values().next().cloned())
     }
 
     /// Moves the latest lines into a block.

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::folder::{ASSETS, BLOCKS, FORMAT_FILE, HEAD, INDEX, JOURNAL, KEPT, MODELS, PARTS};
 use super::index::{Index, IndexCopy, Writes};
-use super::{Folder, Held, Lock, Store, View};
+use super::{Folder, Lock, Store, View};
 
 /// The index's rows. They come last, so an archive that has them is whole.
 const ROWS: &str = "index.zst";
@@ -36,7 +36,7 @@ impl Store {
     /// `None` while the index is being copied for something else.
     pub fn backup(&self, journal_end: u64) -> Result<Option<Backup<'_>>> {
         self.seal()?;
-        let ends = [(JOURNAL, journal_end), (KEPT, self.kept.held().end())];
+        let ends = [(JOURNAL, journal_end), (KEPT, self.kept.lock().end())];
         Ok(self.index.copy().map(|index| Backup { folder: self.folder(), lines: self.lines(), ends, index }))
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 
 use super::block::Summary;
 use super::folder::BLOCKS;
-use super::{Batch, Block, Draft, Folder, Held, Key, Line, Store, Table, View};
+use super::{Batch, Block, Draft, Folder, Key, Line, Store, Table, View};
 
 /// The most that an import puts in a block. Much of a block's cost is in its points, which a large one repeats least.
 pub const BLOCK_LINES: usize = 800_000;
@@ -119,7 +119,7 @@ impl Store {
         }
         let (listed, unlisted): (Vec<_>, Vec<_>) =
             blocks.into_iter().partition(|block| summary(block.path()).is_some());
-        *self.view.held() = Arc::new(View { blocks: listed, head: BTreeMap::new(), next_id: indexed_to.max(1) });
+        *self.view.lock() = Arc::new(View { blocks: listed, head: BTreeMap::new(), next_id: indexed_to.max(1) });
 
         let mut batch = self.batch();
         for block in unlisted {

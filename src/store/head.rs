@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use super::blocks::NEXT_ID;
 use super::folder::HEAD;
 use super::journal::{Packed, read_records};
-use super::{Batch, Draft, Held, Line, Store};
+use super::{Batch, Draft, Line, Store};
 use crate::alarm::Alarm;
 
 impl Batch {
@@ -52,7 +52,7 @@ impl Store {
             Arc::make_mut(&mut batch.lines).head.clear();
             self.commit(batch)?;
         }
-        self.head.held().clear()
+        self.head.lock().clear()
     }
 
     /// Seals what the last host left. Call it once the blocks are known. A fresh index takes all that can be read.

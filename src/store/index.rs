@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use parking_lot::Mutex;
 use sled::IVec;
 
+use super::Folder;
 use super::folder::INDEX;
 use super::generation::Generation;
-use super::{Folder, Held};
 
 /// The index moves to a fresh database once it has grown by half, and by this much.
 const LEAST_GROWTH: u64 = 4 << 20;
@@ -58,7 +59,7 @@ impl Index {
     }
 
     fn current(&self) -> Arc<Generation> {
-        self.current.held().clone()
+        self.current.lock().clone()
     }
 
     pub fn get(&self, key: &[u8]) -> Result<Option<IVec>> {
@@ -74,7 +75,7 @@ impl Index {
         if writes.is_empty() {
             return Ok(());
         }
-        let mut shadow = self.shadow.held();
+        let mut shadow = self.shadow.lock();
         let (current, mut batch) = (self.current(), sled::Batch::default());
         for (key, value) in writes {
             if let Some(shadow) = shadow.as_mut().filter(|shadow| !shadow.contains_key(&key)) {
@@ -100,7 +101,7 @@ impl Index {
 
     /// Fixes the moment that the copy shows. `None` while another copy is being made.
     pub fn copy(&self) -> Option<IndexCopy<'_>> {
-        let mut shadow = self.shadow.held();
+        let mut shadow = self.shadow.lock();
         if shadow.is_some() {
             return None;
         }
@@ -119,7 +120,7 @@ impl Index {
         let Some(_copying) = self.copy() else { return Ok(()) };
         let old = self.current();
         let new = old.copy(go_on)?;
-        let changed = self.shadow.held();
+        let changed = self.shadow.lock();
         for key in changed.iter().flat_map(Writes::keys) {
             match old.db.get(key)? {
                 Some(value) => new.db.insert(key, value)?,
@@ -127,7 +128,7 @@ impl Index {
             };
         }
         new.take_over(&old)?;
-        *self.current.held() = Arc::new(new);
+        *self.current.lock() = Arc::new(new);
         Ok(())
     }
 }
@@ -141,14 +142,14 @@ impl IndexCopy<'_> {
             let (key, value) = row?;
             give(&key, Some(&value))?;
         }
-        let earlier = self.0.shadow.held().as_mut().map(std::mem::take).unwrap_or_default();
+        let earlier = self.0.shadow.lock().as_mut().map(std::mem::take).unwrap_or_default();
         earlier.iter().try_for_each(|(key, value)| give(key, value.as_deref()))
     }
 }
 
 impl Drop for IndexCopy<'_> {
     fn drop(&mut self) {
-        *self.0.shadow.held() = None;
+        *self.0.shadow.lock() = None;
     }
 }
 

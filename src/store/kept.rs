@@ -8,7 +8,7 @@ use super::folder::KEPT;
 use super::index::Writes;
 use super::journal::{Packed, read_records};
 use super::table::KEPT_KEYS;
-use super::{Held, Store, Table};
+use super::{Store, Table};
 
 /// Only an index that has been filled has this row.
 const FILLED: Table<()> = Table::new("filled");
@@ -17,7 +17,7 @@ impl Store {
     /// Before the index has them. If it then never does, the same writes are made again after the restart.
     pub(super) fn keep(&self, writes: &Writes) -> Result<()> {
         let rows: Vec<_> = writes.range(vec![KEPT_KEYS]..vec![KEPT_KEYS + 1]).collect();
-        if rows.is_empty() { Ok(()) } else { self.kept.held().append(&Packed::new(&rows)?) }
+        if rows.is_empty() { Ok(()) } else { self.kept.lock().append(&Packed::new(&rows)?) }
     }
 
     pub(super) fn is_index_fresh(&self) -> Result<bool> {

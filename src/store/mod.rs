@@ -6,7 +6,6 @@ mod blocks;
 mod folder;
 mod generation;
 mod head;
-mod held;
 mod index;
 mod journal;
 mod kept;
@@ -16,16 +15,16 @@ mod rebuild;
 mod table;
 mod view;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 pub use backup::restore;
 pub use block::{Block, Draft, Grams, Line, Page, Row, Words};
 pub use blocks::BLOCK_LINES;
 pub use folder::{Folder, Lock, write_atomically};
-pub use held::Held;
 pub use journal::{Journal, Record, read_journal};
 pub use models::{InForce, Models};
 pub use packed::{pack, unpack};
@@ -72,7 +71,7 @@ impl Store {
 
     /// The lines stored so far. Later writes do not change it.
     pub fn lines(&self) -> Arc<View> {
-        self.view.held().clone()
+        self.view.lock().clone()
     }
 
     pub fn get<V: DeserializeOwned>(&self, table: &Table<V>, key: impl AsRef<[u8]>) -> Result<Option<V>> {
@@ -106,9 +105,9 @@ impl Store {
         let Batch { writes, lines, head, retired, .. } = batch;
         // In this order: a rebuild that found the lines, and not that their events were live, would raise no alarm.
         self.keep(&writes)?;
-        head.iter().try_for_each(|lines| self.head.held().append(lines))?;
+        head.iter().try_for_each(|lines| self.head.lock().append(lines))?;
         self.index.apply(writes)?;
-        *self.view.held() = lines;
+        *self.view.lock() = lines;
         retired.iter().for_each(|block| block.retire());
         Ok(())
     }

@@ -103,7 +103,7 @@ fn gather(heard: &Receiver<Report>, ledger: &SharedLedger, mut deliver: impl FnM
         let reports = first.into_iter().chain(heard.try_iter().take(latest.len().saturating_sub(1)));
         latest.extend(reports.map(|report| (report.nth, (report, Instant::now()))));
         let sources = latest.values().filter_map(|(report, when)| report.shown(when.elapsed())).collect();
-        let batch = Batch { sources, ..ledger.held().take_unsaved() };
+        let batch = Batch { sources, ..ledger.lock().take_unsaved() };
         if !batch.is_empty() || batch.sources != told {
             told.clone_from(&batch.sources);
             if !deliver(batch) {

@@ -1,9 +1,10 @@
 //! Every checkpoint, the search for those that a file may continue, and what has yet to be saved.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +37,8 @@ impl SharedLedger {
         Self(Arc::new(Mutex::new(ledger)))
     }
 
-    pub fn held(&self) -> MutexGuard<'_, Ledger> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn lock(&self) -> MutexGuard<'_, Ledger> {
+        self.0.lock()
     }
 }
 

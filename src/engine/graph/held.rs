@@ -1,10 +1,11 @@
 //! The graph in memory, loaded when first needed, and its pages in the store.
 
 use std::ops::Deref;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::Arc;
 
 use anyhow::Result;
 use once_cell::sync::OnceCell;
+use parking_lot::{RwLock, RwLockReadGuard};
 
 use crate::alarm::{Bay, Lexicon};
 use crate::engine::Engine;
@@ -36,18 +37,8 @@ impl Loaded {
     }
 }
 
-struct Reading<'a>(RwLockReadGuard<'a, Loaded>);
-
-impl Deref for Reading<'_> {
-    type Target = Graph;
-
-    fn deref(&self) -> &Graph {
-        &self.0.graph
-    }
-}
-
-fn read(loaded: &RwLock<Loaded>) -> Reading<'_> {
-    Reading(loaded.read().unwrap_or_else(PoisonError::into_inner))
+fn read(loaded: &RwLock<Loaded>) -> impl Deref<Target = Graph> {
+    RwLockReadGuard::map(loaded.read(), |loaded| &loaded.graph)
 }
 
 struct Modelled(Arc<RwLock<Loaded>>, Arc<Lexicon>);
@@ -70,7 +61,7 @@ impl Engine {
 
     /// Changes the graph, and saves the change with the batch.
     pub fn edit_graph<T>(&self, batch: &mut Batch, edit: impl FnOnce(&mut Graph) -> T) -> Result<T> {
-        let mut loaded = self.loaded()?.write().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = self.loaded()?.write();
         if loaded.edition != batch.get(&EDITION, [])?.unwrap_or(0) {
             *loaded = Loaded::from(&self.store)?;
         }

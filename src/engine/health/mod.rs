@@ -5,10 +5,9 @@ mod signals;
 mod stations;
 mod telling;
 
-use std::sync::{Mutex, MutexGuard};
-
 use anyhow::Result;
 use once_cell::sync::OnceCell;
+use parking_lot::{Mutex, MutexGuard};
 
 pub use activity::Activity;
 pub use signals::{Raised, position_key};
@@ -17,7 +16,7 @@ pub use telling::telling;
 use super::api::{Health, Query, SignalRow, StationHealth};
 use super::{Engine, now_ms};
 use crate::alarm::{Alarm, Alarms, HOUR_MS, Level, MINUTE_MS, Role};
-use crate::store::{Batch, Held};
+use crate::store::Batch;
 use signals::Signals;
 use stations::Stations;
 
@@ -53,7 +52,7 @@ impl Engine {
                 activity,
             }))
         };
-        Ok(self.areas.health.0.get_or_try_init(load)?.held())
+        Ok(self.areas.health.0.get_or_try_init(load)?.lock())
     }
 
     pub(super) fn watch_alarms(&self, alarms: &Alarms, telling: &[Alarm], live: bool, batch: &mut Batch) -> Result<()> {
@@ -72,7 +71,7 @@ impl Engine {
 
     /// What [`Self::watch_alarms`] has put off writing.
     pub(super) fn save_signals(&self, batch: &mut Batch) -> Result<()> {
-        self.areas.health.0.get().map_or(Ok(()), |watched| watched.held().signals.save(batch))
+        self.areas.health.0.get().map_or(Ok(()), |watched| watched.lock().signals.save(batch))
     }
 
     pub(super) fn health(&self) -> Result<Health> {

@@ -1,16 +1,17 @@
 //! Starts and stops the following of sources, and waits while what they give cannot be stored.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use crossbeam_channel::{Sender, bounded};
+use parking_lot::Mutex;
 
 use crate::alarm::Lexicon;
 use crate::engine::link::Answer;
 use crate::engine::{Engine, guarded, paging, upkeep};
-use crate::store::{Held, Words};
+use crate::store::Words;
 use crate::tail::{self, Follower, Source, SourceStatus};
 
 const RETRY: Duration = Duration::from_millis(500);
@@ -26,15 +27,15 @@ pub struct Following {
 
 impl Following {
     pub fn is_on(&self) -> bool {
-        self.running.held().is_some()
+        self.running.lock().is_some()
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.paths.held().clone()
+        self.paths.lock().clone()
     }
 
     pub fn stop(&self) {
-        self.running.held().take();
+        self.running.lock().take();
     }
 }
 
@@ -43,7 +44,7 @@ fn deliver(engine: &Weak<Engine>, mut batch: tail::Batch, read_with: &Arc<Lexico
     while let Some(engine) = engine.upgrade().filter(|engine| engine.following.is_on() && !engine.is_broken()) {
         let outcome = guarded(|| engine.bring_up_to_date(&mut batch, read_with).and_then(|()| engine.receive(&batch)));
         if engine.note_trouble("deliver", outcome).is_ok() {
-            *engine.following.sources.held() = batch.sources;
+            *engine.following.sources.lock() = batch.sources;
             return true;
         }
         drop(engine);
@@ -54,7 +55,7 @@ fn deliver(engine: &Weak<Engine>, mut batch: tail::Batch, read_with: &Arc<Lexico
 
 impl Engine {
     pub(in crate::engine) fn follow(self: &Arc<Self>, paths: &[PathBuf]) -> Result<()> {
-        let mut running = self.following.running.held();
+        let mut running = self.following.running.lock();
         ensure!(!self.jobs.is_stopping(), "the engine is stopping");
         let (follower, _) = match &mut *running {
             Some(running) => running,
@@ -69,7 +70,7 @@ impl Engine {
                 none.insert((follower, stop))
             }
         };
-        let mut known = self.following.paths.held();
+        let mut known = self.following.paths.lock();
         for path in paths {
             if !known.contains(path) {
                 follower.add(Source { path: path.clone(), ..self.config.source_for(path) })?;
@@ -82,7 +83,7 @@ impl Engine {
 
     /// The state of each followed source.
     pub fn sources(&self) -> Vec<SourceStatus> {
-        self.following.sources.held().clone()
+        self.following.sources.lock().clone()
     }
 
     /// The follower keeps the lexicon that it began with, and an operator may have taught a wording since.

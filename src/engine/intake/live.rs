@@ -8,7 +8,7 @@ use crate::alarm::{Alarm, Alarms};
 use crate::engine::api::Update;
 use crate::engine::events::{Cause, Stretch, line_key};
 use crate::engine::{Engine, areas, now_ms};
-use crate::store::{Batch, Held, Key, Scope, Table, spans_of};
+use crate::store::{Batch, Key, Scope, Table, spans_of};
 use crate::tail;
 
 const SEAL_LINES: usize = 16 * 1024;
@@ -98,7 +98,7 @@ impl Engine {
 
     /// Takes back a last line that was stored before its writer had finished it.
     fn withdraw(&self, short: &Alarm) -> Result<()> {
-        let _alone = self.rewriting.held();
+        let _alone = self.rewriting.lock();
         self.seal()?;
         let (station_key, millis, mut found) = (&short.point.station_key, short.time.millis, None);
         let view = self.store.lines();

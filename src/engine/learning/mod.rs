@@ -7,10 +7,11 @@ mod training;
 mod versions;
 mod wordings;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use library::on_events;

@@ -1,9 +1,9 @@
 //! Runs a retraining as a job, at low priority, when asked or when enough labels have come.
 
-use std::sync::{MutexGuard, TryLockError};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use parking_lot::MutexGuard;
 use rustc_hash::{FxHashMap, FxHashSet};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
 
@@ -28,7 +28,7 @@ const NICE_10: u8 = 22;
 pub fn is_due(engine: &Engine) -> Result<bool> {
     let after = engine.config.learn.retrain_after;
     let tried = match engine.areas.learning.training.try_lock() {
-        Ok(tried) if after > 0 => *tried,
+        Some(tried) if after > 0 => *tried,
         _ => return Ok(false),
     };
     Ok(engine.labels()? >= tried.max(versions::labels_trained_on(engine)?).saturating_add(after))
@@ -58,12 +58,10 @@ pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Report> {
 
 fn wait_for_turn<'a>(engine: &'a Engine, job: &mut Progress) -> Result<MutexGuard<'a, u64>> {
     loop {
-        match engine.areas.learning.training.try_lock() {
-            Ok(turn) => return Ok(turn),
-            Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => job.report("stage.waiting", 0, STEPS)?,
+        if let Some(turn) = engine.areas.learning.training.try_lock_for(Duration::from_millis(100)) {
+            return Ok(turn);
         }
-        std::thread::sleep(Duration::from_millis(100));
+        job.report("stage.waiting", 0, STEPS)?;
     }
 }
 

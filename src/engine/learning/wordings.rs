@@ -11,7 +11,7 @@ use crate::alarm::{Alarm, Point, Role};
 use crate::engine::api::{ActId, Reply, Stamp, Wording};
 use crate::engine::{Call, Engine};
 use crate::learn::Names;
-use crate::store::{Batch, Held, Key, Table};
+use crate::store::{Batch, Key, Table};
 
 /// The commonest in each batch of lines are counted, so that a log of free text cannot fill the index.
 const MOST_COUNTED: usize = 1000;
@@ -100,7 +100,7 @@ pub fn is_regroup_due(engine: &Engine) -> Result<bool> {
 
 /// Reads the stored lines again if their meaning has changed. It stays due after a crash, but not once cancelled.
 pub fn regroup(engine: &Engine, call: &mut Call) -> Result<()> {
-    let _alone = engine.areas.learning.regrouping.held();
+    let _alone = engine.areas.learning.regrouping.lock();
     let due: Vec<_> = engine.store.scan(&REGROUP_DUE, []).collect::<Result<_>>()?;
     if due.is_empty() {
         return Ok(());

@@ -4,9 +4,8 @@
 
 use std::collections::BTreeMap;
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
 
-use crate::store::Held;
+use parking_lot::Mutex;
 
 static NAMES: Mutex<BTreeMap<u32, String>> = Mutex::new(BTreeMap::new());
 
@@ -16,11 +15,11 @@ fn ask(tool: &str, args: &[&str]) -> Option<String> {
 }
 
 pub fn user_name(uid: u32) -> Option<String> {
-    if let Some(name) = NAMES.held().get(&uid) {
+    if let Some(name) = NAMES.lock().get(&uid) {
         return Some(name.clone());
     }
     let name = ask("getent", &["passwd", &uid.to_string()])?.split(':').next()?.to_owned();
-    NAMES.held().insert(uid, name.clone());
+    NAMES.lock().insert(uid, name.clone());
     Some(name)
 }
 

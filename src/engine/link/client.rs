@@ -2,17 +2,18 @@
 
 use std::io::ErrorKind;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use parking_lot::Mutex;
 
 use super::host::Host;
 use super::socket;
 use super::wire::{Answer, Ask, Frame, LARGEST_ANSWER, Role, VERSION, Welcome, Wire};
 use crate::engine::Setup;
-use crate::store::{Folder, Held};
+use crate::store::Folder;
 
 /// How long another process may take to start its engine, and then to answer.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -27,7 +28,7 @@ struct Owner(Arc<Dialler>);
 impl Drop for Owner {
     fn drop(&mut self) {
         self.0.closed.store(true, Ordering::SeqCst);
-        self.0.host.held().take();
+        self.0.host.lock().take();
     }
 }
 
@@ -62,12 +63,12 @@ impl Client {
 
     /// The name recorded with later acts.
     pub fn set_operator(&self, operator: Option<String>) {
-        *self.dialler().operator.held() = operator;
+        *self.dialler().operator.lock() = operator;
     }
 
     /// Gives up the engine while `pause` runs. A stopped process that kept it would hold up every other client.
     pub fn without_hosting<T>(&self, pause: impl FnOnce() -> T) -> T {
-        let mut host = self.dialler().host.held();
+        let mut host = self.dialler().host.lock();
         host.take();
         pause()
     }
@@ -80,7 +81,7 @@ impl Client {
 
 impl Dialler {
     fn host_if_free(&self) -> Result<()> {
-        let mut host = self.host.held();
+        let mut host = self.host.lock();
         ensure!(!self.closed.load(Ordering::SeqCst), "the client is closed");
         host.take_if(|host| host.engine.is_broken());
         if host.is_none()

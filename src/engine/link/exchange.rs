@@ -10,7 +10,6 @@ use super::Client;
 use super::upload::{Upload, send_files, uploads};
 use super::wire::{Answer, Ask, Frame, LARGEST_REQUEST, Wire, encode};
 use crate::engine::api::{Cursor, Job, Reply, Request};
-use crate::store::Held;
 
 const MOST_TRIES: usize = 100;
 
@@ -44,7 +43,7 @@ impl Client {
         let (id, uploads) = (rand::random(), uploads(paths)?);
         for _ in 0..MOST_TRIES {
             let (mut wire, _) = self.dialler().dial()?;
-            let operator = self.dialler().operator.held().clone();
+            let operator = self.dialler().operator.lock().clone();
             let ask = encode(&Ask::Call { id, operator, request: Box::new(request.clone()) })?;
             ensure!(ask.len() <= LARGEST_REQUEST, "that request is over {} MB", LARGEST_REQUEST >> 20);
             let mut can_repeat = true;

@@ -6,19 +6,20 @@ use std::net::Shutdown;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 
 use super::access::Groups;
 use super::connection::converse;
 use super::socket;
 use super::wire::{Answer, LARGEST_REQUEST, Role, Wire};
 use crate::engine::{Engine, Setup};
-use crate::store::{Held, Lock};
+use crate::store::Lock;
 
 const MOST_CONNECTIONS: usize = 256;
 /// How long a stopping host waits for requests in hand, and then for its threads.
@@ -69,18 +70,18 @@ fn listen(engine: &Arc<Engine>, listener: &UnixListener, groups: Groups, role: R
             }
         };
         let (wire, is_call) = (Wire::new(stream, LARGEST_REQUEST), Arc::<AtomicBool>::default());
-        if connections.held().len() >= MOST_CONNECTIONS {
+        if connections.lock().len() >= MOST_CONNECTIONS {
             wire.send(&Answer::Failed(format!("the engine has {MOST_CONNECTIONS} clients already"))).ok();
             continue;
         }
-        connections.held().insert(number, (handle, is_call.clone()));
+        connections.lock().insert(number, (handle, is_call.clone()));
         let (engine, groups, open) = (engine.clone(), groups.clone(), connections.clone());
         let spawned = thread::Builder::new().name("request".into()).spawn(move || {
             converse(&engine, &groups, role, wire, &is_call);
-            open.held().remove(&number);
+            open.lock().remove(&number);
         });
         if spawned.is_err() {
-            connections.held().remove(&number);
+            connections.lock().remove(&number);
         }
     }
 }
@@ -103,13 +104,13 @@ impl Drop for Host {
         }
         fs::remove_file(socket::path(engine.store.folder())).ok();
         nix::sys::socket::shutdown(self.listener.as_raw_fd(), nix::sys::socket::Shutdown::Both).ok();
-        let is_idle = || !self.connections.held().values().any(|(_, is_call)| is_call.load(Ordering::SeqCst));
+        let is_idle = || !self.connections.lock().values().any(|(_, is_call)| is_call.load(Ordering::SeqCst));
         wait_until(GRACE / 2, is_idle);
         engine.jobs.stop();
         engine.close();
         engine.subscribers.dismiss();
         wait_until(GRACE, || {
-            self.connections.held().values().for_each(|(stream, _)| _ = stream.shutdown(Shutdown::Both));
+            self.connections.lock().values().for_each(|(stream, _)| _ = stream.shutdown(Shutdown::Both));
             Arc::strong_count(engine) == 1
         });
     }

@@ -12,7 +12,6 @@ use super::client::Dialler;
 use super::wire::{Answer, Ask, Frame, Role};
 use crate::engine::api::{Link, Request, Update};
 use crate::engine::{Setup, resident};
-use crate::store::Held;
 
 const QUEUE: usize = 64;
 const RETRY: Duration = Duration::from_millis(500);
@@ -73,7 +72,7 @@ fn watch(dialler: &Dialler, paths: &mut Vec<PathBuf>, updates: &Sender<Update>, 
                     if dialler.is_owner && !ask_to_follow(dialler.dial()?.0, paths)? {
                         break;
                     }
-                    let link = Link::Up { hosting: dialler.host.held().is_some(), access: welcome.access };
+                    let link = Link::Up { hosting: dialler.host.lock().is_some(), access: welcome.access };
                     updates.send(Update::Link(told.insert(link).clone()))?;
                 }
             }

@@ -45,11 +45,11 @@ impl Feed {
     pub(super) fn list(&mut self, now: Instant, watch: &mut impl FnMut(&Path)) {
         self.listings += 1;
         let (found, listed, error) = self.walk(watch);
-        let beginning = self.ledger.held().beginning(self.id);
+        let beginning = self.ledger.lock().beginning(self.id);
         if beginning.is_none() {
             let rotated = found.iter().filter(|(_, member, _)| *member == Member::Rotated);
             let rotated_ns = rotated.map(|(.., stamp)| stamp.modified_ns).max().unwrap_or(i64::MIN);
-            self.ledger.held().set_beginning(self.id, Beginning { rotated_ns, caught_up: false });
+            self.ledger.lock().set_beginning(self.id, Beginning { rotated_ns, caught_up: false });
         }
         let is_history = self.listings == 1 && !beginning.is_some_and(|beginning| beginning.caught_up);
         for (path, member, stamp) in found {
@@ -67,7 +67,7 @@ impl Feed {
                 unlisted.map(|(path, _)| path.clone()).filter(|path| !self.files.is_departed(path)).collect();
             gone.iter().for_each(|path| self.files.remove(path, now));
             if !self.is_busy() {
-                self.ledger.held().forget_gone(self.id, self.files.entries.values().map(|entry| entry.checkpoint));
+                self.ledger.lock().forget_gone(self.id, self.files.entries.values().map(|entry| entry.checkpoint));
             }
         }
         let again: Vec<Name> =
@@ -126,7 +126,7 @@ impl Feed {
     fn meet(&mut self, path: &Path, member: Member, stamp: Stamp) -> Option<&mut Entry> {
         let known = self.files.entries.get_key_value(path);
         let path: Name = known.map_or_else(|| path.into(), |(path, _)| path.clone());
-        let last = self.ledger.held().last_at(stamp.inode);
+        let last = self.ledger.lock().last_at(stamp.inode);
         let last = last.as_ref().map(|(id, last)| (*id, last.as_ref()));
         let read = match known.map(|(_, entry)| entry).filter(|entry| entry.stamp.inode == stamp.inode) {
             Some(entry) if entry.stamp == stamp => None,
@@ -146,7 +146,7 @@ impl Feed {
             listing: 0,
             queued: false,
         });
-        let rotated_ns = self.ledger.held().beginning(self.id).unwrap_or_default().rotated_ns;
+        let rotated_ns = self.ledger.lock().beginning(self.id).unwrap_or_default().rotated_ns;
         entry.old = member == Member::Neighbour || member == Member::Rotated && stamp.modified_ns <= rotated_ns;
         entry.listing = self.listings;
         entry.restamp(stamp);

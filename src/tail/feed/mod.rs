@@ -106,7 +106,7 @@ impl Feed {
             }
             bytes += self.read(now);
         }
-        let mut ledger = self.ledger.held();
+        let mut ledger = self.ledger.lock();
         if !self.is_busy()
             && let Some(beginning) = ledger.beginning(self.id).filter(|beginning| !beginning.caught_up)
         {

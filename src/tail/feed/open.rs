@@ -65,14 +65,14 @@ impl Feed {
         let serial = Serial::of(self.files.shown(path));
         let Some(entry) = self.files.entries.get_mut(path) else { return Ok(None) };
         entry.restamp(stamp);
-        let hint = entry.checkpoint.and_then(|id| self.ledger.held().get(id));
+        let hint = entry.checkpoint.and_then(|id| self.ledger.lock().get(id));
         let hint = hint.as_deref();
         if watched && !is_stuck && stamp.is_at_rest() && hint.is_some_and(|hint| hint.settled && hint.stamp == stamp) {
             return Ok(None);
         }
         let (mut content, head) = Content::open(file.clone(), stamp.size)?;
         let (mut likely, predecessor) = {
-            let (marks, ledger) = (marks(&head), self.ledger.held());
+            let (marks, ledger) = (marks(&head), self.ledger.lock());
             (ledger.likely(&marks, entry.checkpoint), ledger.last_at(stamp.inode))
         };
         // It may have grown, and another source read on in it, since we took its size.
@@ -105,11 +105,11 @@ impl Feed {
         }
 
         let mut checkpoint = known.map(Arc::unwrap_or_clone).unwrap_or_default();
-        let id = continued.unwrap_or_else(|| self.ledger.held().new_id());
+        let id = continued.unwrap_or_else(|| self.ledger.lock().new_id());
         if continued.is_none() {
             checkpoint.overlap_until = if content.is_packed() { u64::MAX } else { stamp.size };
         }
-        checkpoint.overlap_until = checkpoint.overlap_until.max(self.ledger.held().twins_reach(id, &checkpoint));
+        checkpoint.overlap_until = checkpoint.overlap_until.max(self.ledger.lock().twins_reach(id, &checkpoint));
         let is_archive =
             content.is_packed() && (entry.history > 0 || continued.is_none() && entry.member == Member::Named);
         checkpoint.history_until = checkpoint.history_until.max(if is_archive { u64::MAX } else { entry.history });

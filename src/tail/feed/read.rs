@@ -64,7 +64,7 @@ impl Feed {
     /// Hands on what was read from `before`. False if another source has done so first.
     fn record(&mut self, open: &mut Open, before: u64, step: Step, mut piece: Piece, now: Instant) -> bool {
         let ledger = self.ledger.clone();
-        let mut ledger = ledger.held();
+        let mut ledger = ledger.lock();
         if open.is_overtaken(before, &ledger) {
             return false;
         }

@@ -78,7 +78,7 @@ impl Rig {
     /// What a turn gives, not yet saved.
     fn read(&mut self, now: Instant) -> Batch {
         self.feed.turn(now, &mut |_| {});
-        self.ledger.held().take_unsaved()
+        self.ledger.lock().take_unsaved()
     }
 
     fn poll(&mut self) {
