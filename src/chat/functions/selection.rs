@@ -77,15 +77,26 @@ impl<'a> Turn<'a> {
         self.select_types(self.types(true))
     }
 
-    pub(super) fn select_types(&self, types: Vec<EventType>) -> Result<Selection<'a>> {
+    pub(super) fn select_types(&self, mut types: Vec<EventType>) -> Result<Selection<'a>> {
         let (graph, reading, meaning) = (self.graph, &self.reading, &self.reading.meaning);
         let (about, place) = self.about()?;
         let period = self.period()?;
         let within = period.map(|period| self.instants(period));
         let is_filter = |kind: &Kind| !matches!(kind, Kind::Station | Kind::Load) && !kind.switches_load();
         let is_switch = meaning.kinds.contains(&Kind::Breaker);
-        let kinds: Vec<Kind> =
+        let mut kinds: Vec<Kind> =
             meaning.kinds.iter().copied().filter(|kind| is_filter(kind) && !(is_switch && kind.is_switch())).collect();
+        // "Transformer and capacitor faults" are either, and no event is both.
+        let is_apart = |kind: &EventType| !kinds.is_empty() && kind_of(kind).is_some_and(|kind| !kinds.contains(&kind));
+        if let Some(apart) = types.iter().find(|kind| reading.has("AND") && is_apart(kind)) {
+            if !types
+                .iter()
+                .all(|kind| matches!(kind, CapacitorFault | ReactorFault | StationTransformerFault | BusFault))
+            {
+                bail!(Problem::Unclear(apart.name(self.phrases).to_owned()));
+            }
+            kinds.extend(types.drain(..).filter_map(|kind| kind_of(&kind)));
+        }
         let is_other = |id: &Id| {
             graph[*id].kind.is_equipment() && !graph[*id].kind.is_switch() && !kinds.contains(&graph[*id].kind)
         };
