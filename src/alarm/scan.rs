@@ -234,11 +234,23 @@ fn ends_in_quantity(flat: &str) -> bool {
 
 /// Whether this term is only the end of a feeder's name: the 地线 of 湿地线, or the 母线 of 云母线615.
 fn ends_line_name(flat: &str, before: &[Piece], tags: Tags, term: Range<usize>) -> bool {
-    let ([word] | [Piece { shape: Shape::Kv(_), .. }, word]) = before else { return false };
+    let name = if let [Piece { shape: Shape::Kv(_), .. }, name @ ..] = before { name } else { before };
     let is_numbered = || flat[term.end..].trim_start().starts_with(|c: char| c.is_ascii_digit());
+    let is_place =
+        |piece: &Piece| matches!(piece.shape, Shape::Word | Shape::Term) && !piece.tags.meets(Tags::EQUIPMENT);
+    // Known words, as in 10kV高地线615, make a name only between a voltage and a number.
+    let is_name = || match name {
+        [word] if word.shape == Shape::Word => true,
+        _ => {
+            (1..before.len()).contains(&name.len())
+                && tags.has(Tag::Isolator)
+                && name.iter().all(is_place)
+                && is_numbered()
+        }
+    };
     term.len() == "地线".len()
-        && word.shape == Shape::Word
         && !tags.has(Tag::Line)
         && flat[term.clone()].ends_with('线')
         && (!tags.any(&[Tag::Bus, Tag::Fault]) || is_numbered())
+        && is_name()
 }

@@ -42,7 +42,11 @@ pub struct Chat {
 
 impl Chat {
     pub fn load(assets: &Assets) -> Result<Self> {
-        Ok(Self { bot: Bot::load(assets)?, terms: Terms::load(assets)?, examples: Examples::load(assets)? })
+        Ok(Self {
+            bot: Bot::load(assets, functions::names())?,
+            terms: Terms::load(assets)?,
+            examples: Examples::load(assets)?,
+        })
     }
 
     pub fn ask(&self, question: &str, conversation: &mut Conversation, sources: &Sources) -> Result<Answer> {

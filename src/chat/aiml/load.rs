@@ -61,6 +61,12 @@ impl Bot {
         if path.len() > LONGEST_PATH {
             return Err(source.error(category, &format!("the pattern has more than {LONGEST_PATH} words")));
         }
+        for call in category.descendants().filter(|node| node.has_tag_name("graph")) {
+            if let Some(name) = call.attribute("name").filter(|name| !self.functions.contains(name)) {
+                let known = self.functions.join(", ");
+                return Err(source.error(call, &format!("there is no graph function named {name}; there are {known}")));
+            }
+        }
         self.templates.push(template::read(source, needed("template")?)?);
         self.patterns.insert(&path, self.templates.len() - 1);
         Ok(())

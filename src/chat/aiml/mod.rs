@@ -27,12 +27,14 @@ pub struct Bot {
     maps: FxHashMap<String, FxHashMap<String, String>>,
     substitutions: FxHashMap<String, Substitutions>,
     properties: FxHashMap<String, String>,
+    /// The names that `<graph>` may call.
+    functions: Vec<&'static str>,
 }
 
 impl Bot {
     /// Everything under `aiml/`. A site's files come last, so its category replaces one with the same pattern.
-    pub fn load(assets: &Assets) -> Result<Self> {
-        let mut bot = Self::default();
+    pub fn load(assets: &Assets, functions: Vec<&'static str>) -> Result<Self> {
+        let mut bot = Self { functions, ..Self::default() };
         bot.add_properties(&assets.read("aiml/properties.tsv")?)?;
         for file in files(assets, "aiml/sets", ".txt")? {
             let (name, asset) = file?;

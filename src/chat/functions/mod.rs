@@ -192,6 +192,10 @@ impl<'a> Turn<'a> {
     }
 }
 
+pub fn names() -> Vec<&'static str> {
+    FUNCTIONS.iter().map(|(name, ..)| *name).chain(["order", "read"]).collect()
+}
+
 impl aiml::Functions for Turn<'_> {
     fn call(&mut self, name: &str, covers: Option<&str>, argument: &str) -> Result<String> {
         if name == "order" {

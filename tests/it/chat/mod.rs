@@ -93,6 +93,8 @@ fn a_site_adds_its_own_questions_and_wordings() {
 
     world.site.write("data/assets/aiml/ours.aiml", "<aiml>\n<category>\n</aiml>");
     assert!(world.site.fail(&["ask", "help"]).contains("ours.aiml:3: "));
+    world.site.write("data/assets/aiml/ours.aiml", aiml.replace("\"count\"", "\"cuont\""));
+    assert!(world.site.fail(&["ask", "help"]).contains("ours.aiml:3: there is no graph function named cuont"));
 }
 
 #[test]
