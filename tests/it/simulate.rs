@@ -68,7 +68,7 @@ fn the_demo_shows_its_citys_faults_and_leaves_nothing_behind() {
     std::fs::create_dir(&scratch).unwrap();
     let mut command = site.command(&["demo"]);
     let mut demo = Terminal::open(command.env("TMPDIR", &scratch), 120, 36);
-    demo.shows("1/").send("3").shows(" found").send("q");
+    demo.shows("│ Rules ").send("3").shows(" found").send("q");
     assert!(demo.child.wait().unwrap().success());
     assert_eq!(scratch.read_dir().unwrap().count(), 0);
     assert!(!site.data_dir().exists());
