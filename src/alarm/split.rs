@@ -63,6 +63,7 @@ fn is_kv(cell: &str) -> bool {
 
 /// The cells, and whether nothing but single spaces sets them apart.
 fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
+    let after_time = content.trim_start();
     let content = content.trim_start_matches(|c: char| c.is_whitespace() || ",;|]，^".contains(c));
     if is_text {
         return (content.split_whitespace().collect(), true);
@@ -72,7 +73,7 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
     let inner = |mark: &str| if may_have(mark) { content.matches(mark).take(2).count() } else { 0 };
     let mark = ["\t", "|", ";", ",", "，", "][", "^"]
         .into_iter()
-        .find(|mark| inner(mark) >= if *mark == "\t" { 1 } else { 2 });
+        .find(|mark| inner(mark) >= if *mark == "\t" || after_time.starts_with(mark) { 1 } else { 2 });
     // In `城东变 保护动作，开关跳闸，重合成功` the commas are the text's.
     let is_prose = |mark: &&str| {
         *mark != "\t" && content.split(mark).next().is_some_and(|first| !first.is_ascii() && first.trim().contains(' '))
