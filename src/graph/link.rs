@@ -209,8 +209,10 @@ impl Graph {
             twins.insert(id, twin);
             bays.extend(equipment.map(|equipment| (equipment, twin)));
         }
-        let tripped =
-            self.cases.iter().filter_map(|case| Some((case.equipment, *case.stuck.first().or(case.breakers.first())?)));
+        let tripped = self
+            .cases
+            .copies()
+            .filter_map(|case| Some((case.equipment, *case.stuck.first().or(case.breakers.first())?)));
         bays.extend(tripped.map(|(equipment, breaker)| (equipment, twins.get(&breaker).copied().unwrap_or(breaker))));
         bays.retain(|&(old, _)| {
             self[old].wiring.is_none()

@@ -25,7 +25,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-pub use cases::{Case, Closing, Clusters, Filter, Handling, Judged, Ranked, Record, Subject, Tick, WeakPoint};
+pub use cases::{Case, Closing, Clusters, Filter, Handling, Judged, Ranked, Record, Slot, Subject, Tick, WeakPoint};
 pub use entity::{Condition, Entity, Id, Link, Neighbour, Position, SwitchState, Wiring};
 pub use lookup::{Found, Likeness, Mention};
 pub use network::{By, Cause, Outage, Path, Refusal, Refused, Tie};
@@ -59,7 +59,7 @@ impl Index<Id> for Graph {
 
 impl Graph {
     /// The graph whose pages these are, in order.
-    pub fn from_pages(entities: Vec<Vec<Entity>>, cases: Vec<Vec<Option<Case>>>) -> Self {
+    pub fn from_pages(entities: Vec<Vec<Entity>>, cases: Vec<Vec<Slot>>) -> Self {
         let mut graph = Self { entities: Paged::new(entities), cases: cases::Cases::new(cases), ..Self::default() };
         graph.reindex();
         graph

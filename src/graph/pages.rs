@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use super::{Case, Entity};
+use super::{Entity, Slot};
 
 const PAGE: usize = 16;
 
 /// Whole pages, each with its number.
 pub struct Changes {
     pub entities: Vec<(u64, Vec<Entity>)>,
-    pub cases: Vec<(u64, Vec<Option<Case>>)>,
+    pub cases: Vec<(u64, Vec<Slot>)>,
 }
 
 pub(super) struct Paged<T> {

@@ -10,11 +10,11 @@ use parking_lot::{RwLock, RwLockReadGuard};
 use crate::alarm::{Bay, Lexicon};
 use crate::engine::Engine;
 use crate::event::{NoGrid, Topology};
-use crate::graph::{Case, Changes, Entity, Graph};
+use crate::graph::{Changes, Entity, Graph, Slot};
 use crate::store::{Batch, Key, Store, Table};
 
 const ENTITIES: Table<Vec<Entity>> = Table::new("graph-entities");
-const CASES: Table<Vec<Option<Case>>> = Table::new("graph-cases");
+const CASES: Table<Vec<Slot>> = Table::new("graph-cases");
 /// Counts the edits. Memory is ahead of it only if a batch was given up.
 const EDITION: Table<u64> = Table::new("graph-edition");
 

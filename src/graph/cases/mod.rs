@@ -1,19 +1,19 @@
 //! Past events as cases: what happened to which equipment, what it showed, and how it was dealt with.
 
+mod held;
 mod notes;
 mod record;
 mod similar;
+mod slot;
 
-use std::ops::Range;
-
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub(super) use held::Cases;
 pub use notes::{Record, Subject};
 pub use record::Judged;
 pub use similar::{Clusters, Handling, Ranked, WeakPoint};
+pub use slot::Slot;
 
-use super::pages::Paged;
 use super::{Entity, Graph, Id, Kind, spelling};
 use crate::alarm::Time;
 use crate::event::{EventId, EventType};
@@ -54,10 +54,6 @@ impl Case {
     pub fn lasts(&self) -> bool {
         !matches!(self.kind, EventType::LineReclosed | EventType::EarthFault)
     }
-
-    fn places(&self) -> impl Iterator<Item = Id> {
-        [self.station].into_iter().chain(Some(self.equipment).filter(|&id| id != self.station))
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,95 +87,6 @@ pub struct Filter {
     pub faults_only: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Cases {
-    slots: Paged<Option<Case>>,
-    free: Vec<usize>,
-    by_id: FxHashMap<EventId, usize>,
-    /// By station and by equipment.
-    by_place: FxHashMap<Id, Vec<usize>>,
-    /// By slot. These are far quicker to go through than the cases.
-    times: Vec<i64>,
-}
-
-impl Cases {
-    pub fn new(pages: Vec<Vec<Option<Case>>>) -> Self {
-        let mut cases = Self { slots: Paged::new(pages), ..Self::default() };
-        cases.by_id.reserve(cases.slots.len());
-        (0..cases.slots.len()).for_each(|slot| cases.index(slot));
-        cases
-    }
-
-    pub fn take_changed(&mut self) -> Vec<(u64, Vec<Option<Case>>)> {
-        self.slots.take_changed()
-    }
-
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Case> {
-        self.slots.iter().flatten()
-    }
-
-    /// Points every case at the entities that took the place of its own.
-    pub fn redirect(&mut self, twin: impl Fn(Id) -> Id) {
-        let moves = |case: &&Case| {
-            [&case.equipment].into_iter().chain(&case.breakers).chain(&case.stuck).any(|&id| twin(id) != id)
-        };
-        for id in self.iter().filter(moves).map(|case| case.id).collect::<Vec<_>>() {
-            let Some(mut case) = self.take(id) else { continue };
-            [&mut case.equipment]
-                .into_iter()
-                .chain(&mut case.breakers)
-                .chain(&mut case.stuck)
-                .for_each(|id| *id = twin(*id));
-            self.put(case);
-        }
-    }
-
-    fn get(&self, id: EventId) -> Option<&Case> {
-        self.slots[*self.by_id.get(&id)?].as_ref()
-    }
-
-    /// For changes that leave its id, time and equipment alone.
-    fn edit(&mut self, id: EventId) -> Option<&mut Case> {
-        self.slots.edit(*self.by_id.get(&id)?).as_mut()
-    }
-
-    fn of(&self, equipment: Id) -> impl Iterator<Item = &Case> {
-        self.at(equipment).filter(move |case| case.equipment == equipment)
-    }
-
-    fn at(&self, place: Id) -> impl Iterator<Item = &Case> {
-        self.by_place.get(&place).into_iter().flatten().filter_map(|&slot| self.slots[slot].as_ref())
-    }
-
-    fn within(&self, times: Range<i64>) -> impl Iterator<Item = &Case> {
-        self.times.iter().zip(&*self.slots).filter(move |(time, _)| times.contains(time)).flat_map(|(_, case)| case)
-    }
-
-    fn put(&mut self, case: Case) {
-        let slot = self.free.pop().unwrap_or_else(|| self.slots.push(None));
-        *self.slots.edit(slot) = Some(case);
-        self.index(slot);
-    }
-
-    fn take(&mut self, id: EventId) -> Option<Case> {
-        let slot = self.by_id.remove(&id)?;
-        let case = self.slots.edit(slot).take()?;
-        for place in case.places() {
-            self.by_place.entry(place).or_default().retain(|&other| other != slot);
-        }
-        self.free.push(slot);
-        Some(case)
-    }
-
-    fn index(&mut self, slot: usize) {
-        self.times.resize(self.slots.len(), 0);
-        let Some(case) = &self.slots[slot] else { return self.free.push(slot) };
-        self.by_id.insert(case.id, slot);
-        self.times[slot] = case.time.millis;
-        case.places().for_each(|place| self.by_place.entry(place).or_default().push(slot));
-    }
-}
-
 impl Graph {
     pub fn case(&self, id: EventId) -> Option<&Case> {
         self.cases.get(id)
@@ -206,7 +113,7 @@ impl Graph {
             by_name && other.kind == Kind::Line && other.key == line.key && spelling::same_level(line.kv, other.kv)
         };
         let near = case.time.millis.saturating_sub(FAR_END_MS)..case.time.millis + FAR_END_MS + 1;
-        let near = self.cases.within(near).filter(|_| line.kind == Kind::Line);
+        let near = self.cases.among(None, near, false).filter(|_| line.kind == Kind::Line);
         let others = near.filter(|other| other.station != case.station && other.logged && other.alerts == case.alerts);
         others
             .filter(|other| other.equipment == case.equipment || same_line(&self[other.equipment]))
@@ -231,12 +138,8 @@ impl Graph {
         let is_place = |id: Id| self[id].kind == Kind::Station || self[id].kind.is_equipment();
         let only =
             filter.about.first().filter(|&&id| filter.about.len() == 1 && is_place(id)).and_then(|&id| place(id));
-        let anywhere = only.is_none().then(|| self.cases.within(times.clone()));
-        let candidates = only.into_iter().flat_map(|id| self.cases.at(id)).chain(anywhere.into_iter().flatten());
-        candidates.filter(move |case| {
-            (case.alerts || !filter.faults_only)
-                && times.contains(&case.time.millis)
-                && (filter.about.is_empty() || is_about(case))
+        self.cases.among(only, times, filter.faults_only).filter(move |case| {
+            (filter.about.is_empty() || is_about(case))
                 && (filter.types.is_empty() || filter.types.contains(&case.kind))
                 && (filter.kinds.is_empty() || filter.kinds.contains(&self[case.equipment].kind))
                 && (filter.kv.is_none() || level(case).is_some_and(|kv| spelling::same_level(filter.kv, Some(kv))))

@@ -102,18 +102,18 @@ impl Graph {
     pub fn close_case(&mut self, id: EventId, closing: Option<Closing>) {
         let cause = closing.as_ref().map(|closing| closing.cause.as_str()).filter(|cause| !cause.is_empty());
         let cause = cause.map(|cause| self.ensure(Kind::Cause, cause, None));
-        if let Some(case) = self.cases.edit(id) {
+        self.cases.edit(id, |case| {
             case.alerts |= !case.logged && closing.is_some();
             (case.closing, case.cause) = (closing, cause);
-        }
+        });
     }
 
     /// Ticks a step, or with `None` clears its tick.
     pub fn tick(&mut self, id: EventId, step: &str, tick: Option<Tick>) {
-        if let Some(case) = self.cases.edit(id) {
+        self.cases.edit(id, |case| {
             case.ticks.retain(|known| known.step != step);
             case.ticks.extend(tick);
-        }
+        });
     }
 
     /// Joins the record to the fault that it describes, or else keeps it as a case of its own.
@@ -124,7 +124,9 @@ impl Graph {
         let (text, source) = (&self[source].name, Some(source));
         let id =
             EventId(xxhash_rust::xxh3::xxh3_64(format!("{} {} {text}", self.label(equipment), time.millis).as_bytes()));
-        if let Some(known) = self.cases.of(equipment).find(|case| case.id == id || case.source == source) {
+        if let Some(known) =
+            self.cases.of(equipment, i64::MIN..i64::MAX).find(|case| case.id == id || case.source == source)
+        {
             return known.id;
         }
         phenomena.sort_unstable();
@@ -141,7 +143,7 @@ impl Graph {
 
     /// Takes back [`Self::add_record`]. `by` signed its closing; one that an operator wrote stays.
     pub fn remove_record(&mut self, source: Id, by: &str) {
-        let id = self.cases.iter().find(|case| case.source == Some(source)).map(|case| case.id);
+        let id = self.cases.copies().find(|case| case.source == Some(source)).map(|case| case.id);
         let Some(mut case) = id.and_then(|id| self.cases.take(id)) else { return };
         case.source = None;
         case.phenomena.retain(|&phenomenon| self[phenomenon].kind != Kind::Phenomenon);
@@ -156,24 +158,27 @@ impl Graph {
     /// The case of the same equipment that is nearest in time, if the two can be one.
     pub(super) fn nearest(&self, case: &Case, admit: impl Fn(&Case) -> bool) -> Option<EventId> {
         let same_end = |other: &Case| other.station == case.station || case.source.or(other.source).is_some();
-        let near = |other: &&Case| {
+        let near = |other: &Case| {
             admit(other) && same_end(other) && (case.may_be_at(other.time) || other.may_be_at(case.time))
         };
-        let cases = self.cases.of(case.equipment).filter(near);
+        let times = case.time.millis.saturating_sub(DAY_MS)..case.time.millis.saturating_add(DAY_MS);
+        let cases = self.cases.of(case.equipment, times).filter(near);
         cases.min_by_key(|other| (other.time.millis - case.time.millis).abs()).map(|other| other.id)
     }
 
     /// Gives a case what was written on another, where it has nothing of its own.
     pub(super) fn inherit(&mut self, id: EventId, mut notes: Case) {
         notes.phenomena.retain(|&phenomenon| self[phenomenon].kind == Kind::Phenomenon);
-        let Some(case) = self.cases.edit(id) else { return };
-        case.phenomena.extend(notes.phenomena);
-        case.phenomena.sort_unstable();
-        case.phenomena.dedup();
-        notes.ticks.retain(|tick| case.ticks.iter().all(|known| known.step != tick.step));
-        case.ticks.extend(notes.ticks);
-        case.source = case.source.or(notes.source);
-        if case.closing.is_none() {
+        let is_open = self.cases.edit(id, |case| {
+            case.phenomena.extend(notes.phenomena);
+            case.phenomena.sort_unstable();
+            case.phenomena.dedup();
+            notes.ticks.retain(|tick| case.ticks.iter().all(|known| known.step != tick.step));
+            case.ticks.extend(notes.ticks);
+            case.source = case.source.or(notes.source);
+            case.closing.is_none()
+        });
+        if is_open == Some(true) {
             self.close_case(id, notes.closing);
         }
     }

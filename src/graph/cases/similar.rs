@@ -71,11 +71,8 @@ impl Graph {
             0.6 * shared / f32::max(total + theirs - shared, 1.0) + if other.kind == case.kind { 0.4 } else { 0.0 }
         };
         let far = self.far_end(case).map(|far| far.id);
-        let past = self
-            .cases
-            .iter()
-            .rev()
-            .filter(|other| other.alerts && other.time.millis < case.time.millis && Some(other.id) != far);
+        let past =
+            self.cases.faults().rev().filter(|other| other.time.millis < case.time.millis && Some(other.id) != far);
         let like = past.filter(|other| self[other.equipment].kind == self[case.equipment].kind);
         // The worst of each is on top. Few cases can displace it, and only those need their signals read.
         let mut best: [BinaryHeap<_>; 3] = Default::default();
@@ -124,7 +121,8 @@ impl Graph {
     /// The equipment with the most faults, one that lasted counting double. A fault seen at both ends of a line counts once.
     pub fn weak_points(&self, filter: &Filter, limit: usize) -> Vec<WeakPoint> {
         let mut by_equipment: FxHashMap<Id, Vec<&Case>> = FxHashMap::default();
-        for case in self.matching(filter).filter(|case| case.alerts && case.time.is_known()) {
+        let faults = Filter { faults_only: true, ..filter.clone() };
+        for case in self.matching(&faults).filter(|case| case.time.is_known()) {
             by_equipment.entry(case.equipment).or_default().push(case);
         }
         let weak_point = |(equipment, mut cases): (Id, Vec<&Case>)| {

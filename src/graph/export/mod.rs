@@ -89,8 +89,9 @@ impl Export {
 impl Graph {
     pub fn export(&self, plans: &Plans, phrases: &Phrases) -> Export {
         let (plan_nodes, plan_edges) = self.plans_used(plans, phrases);
-        let nodes = self.ids().map(|id| self.node(id)).chain(self.cases.iter().map(|case| self.case_node(case)));
-        let edges = self.ids().flat_map(|id| self.edges(id)).chain(self.cases.iter().flat_map(case_edges));
+        let nodes = self.ids().map(|id| self.node(id)).chain(self.cases.copies().map(|case| self.case_node(&case)));
+        let edges =
+            self.ids().flat_map(|id| self.edges(id)).chain(self.cases.copies().flat_map(|case| case_edges(&case)));
         Export { nodes: nodes.chain(plan_nodes).collect(), edges: edges.chain(plan_edges).collect() }
     }
 
@@ -129,7 +130,7 @@ impl Graph {
     fn plans_used(&self, plans: &Plans, phrases: &Phrases) -> (Vec<Node>, Vec<Edge>) {
         let (mut used, mut edges, mut chosen) = (Vec::<Plan>::new(), Vec::new(), FxHashMap::default());
         let edge = |from, relation, to| Edge { from, relation, to, source: None };
-        for case in self.cases.iter().filter(|case| case.alerts) {
+        for case in self.cases.faults() {
             let number = *chosen.entry((&case.kind, case.station, case.equipment)).or_insert_with(|| {
                 let plan = plans.plan(&case.kind, &self[case.station].name, &self[case.equipment].title(), phrases);
                 let number = used.iter().position(|known| *known == plan).unwrap_or(used.len());

@@ -188,7 +188,7 @@ impl Graph {
         let network = self.network();
         let holds_off = |id: Id| !network.nodes(id).is_empty() && !network.closed[id.index()];
         let mut latest: FxHashMap<Id, &Case> = FxHashMap::default();
-        for case in self.cases.iter().filter(|case| case.alerts && case.lasts()) {
+        for case in self.cases.faults().filter(|case| case.lasts()) {
             for &breaker in case.breakers.iter().filter(|&&id| holds_off(id) && self.open_since(id, case)) {
                 latest
                     .entry(breaker)
