@@ -213,15 +213,25 @@ impl Alarms {
 
     /// Each station that has rows, with their places.
     pub fn places_by_station(&self) -> impl Iterator<Item = (&str, Vec<u32>)> {
+        self.places_by_station_of(0..self.rows.len() as u32)
+    }
+
+    /// The same for only some of the rows.
+    pub fn places_by_station_of(&self, some: impl Iterator<Item = u32>) -> impl Iterator<Item = (&str, Vec<u32>)> {
         let mut places = vec![Vec::new(); self.stations.len()];
-        self.rows.iter().zip(0..).for_each(|(row, at)| places[row.station()].push(at));
+        some.for_each(|at| places[self.rows[at as usize].station()].push(at));
         self.stations.iter().map(String::as_str).zip(places).filter(|(_, places)| !places.is_empty())
+    }
+
+    /// In a loop of their own, the reads from memory overlap.
+    pub fn rows_at(&self, places: &[u32]) -> Vec<Row> {
+        places.iter().map(|&at| self.rows[at as usize]).collect()
     }
 
     /// Each station's lines, in time order.
     pub fn by_station(&self) -> impl Iterator<Item = (&str, Self)> {
         self.places_by_station().map(|(key, places)| {
-            let mut rows: Vec<Row> = places.into_iter().map(|at| self.rows[at as usize]).collect();
+            let mut rows = self.rows_at(&places);
             rows.sort_by_key(|row| row.millis);
             (key, Self { rows, stations: self.stations.clone(), meanings: self.meanings.clone() })
         })

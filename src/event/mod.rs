@@ -2,6 +2,7 @@
 
 mod bays;
 mod chatter;
+mod copies;
 mod course;
 mod describe;
 mod doubts;
@@ -23,6 +24,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use copies::Equals;
 pub use facts::Fact;
 pub use group::{Grouping, NoGrid, Topology, group, group_pasted};
 pub use kind::{EventType, TypeNames};

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::chatter::Chatter;
 use super::group::{first_run, group_run};
-use super::{Event, Grouping, Topology, Triggers};
+use super::{Equals, Event, Grouping, Topology, Triggers};
 use crate::alarm::{Alarm, Alarms, Row};
 
 /// How far out of order a station's lines may arrive and still be grouped in passing.
@@ -69,16 +69,13 @@ impl Batches {
     }
 }
 
-/// Each line comes with its file, and equal lines in the order of their files. Repeats within a file are real.
+/// Each line comes with its file, and equal lines in the order of their files.
 pub fn once_each(lines: Vec<(u32, Alarm)>) -> Vec<Alarm> {
     let is_one_file = lines.iter().all(|(file, _)| *file == lines[0].0);
-    // For equal lines: how many are kept, the latest file, and how many of them it has.
-    let mut equals = FxHashMap::<_, (u32, u32, u32)>::default();
+    let mut equals = FxHashMap::<_, Equals<()>>::default();
     let mut is_new = |file: u32, Alarm { time, point }: &Alarm| {
         let key = (time.millis, point.station_key.clone(), point.text.clone(), point.status.clone());
-        let (kept, latest, count) = equals.entry(key).or_default();
-        *count = if std::mem::replace(latest, file) == file { *count + 1 } else { 1 };
-        std::mem::replace(kept, (*kept).max(*count)) < *count
+        equals.entry(key).or_default().original(file.into(), (), |()| true).is_none()
     };
     lines.into_iter().filter(|(file, line)| is_one_file || is_new(*file, line)).map(|(_, line)| line).collect()
 }

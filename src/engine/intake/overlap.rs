@@ -1,6 +1,6 @@
 //! Stores once the lines that two files have in common, and keeps the repeats within one file.
 //!
-//! A stored line can stand for one line of each file. A file claims the lines that it stored or matched.
+//! A file is read in pieces, so it claims the lines that it stored or matched. They cannot stand for more of its own.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::alarm::{Alarms, Row};
+use crate::event::Equals;
 use crate::store::{Scope, View, Words, spans_of};
 
 /// So many lines of one file, in its order.
@@ -70,26 +71,30 @@ pub fn find_new(
     runs: &[Run],
     claims: &mut FxHashMap<u64, Claims>,
 ) -> Result<Vec<bool>> {
-    let doubtful = doubtful(stored, alarms, runs);
-    let (equals, mut originals) = (stored_equals(stored, alarms, &doubtful)?, Vec::new());
-    let (file, mut equals) = (|line: &Doubtful| runs[line.run as usize].file, equals.into_iter().peekable());
-    let mut candidates = Vec::new();
-    for alike in doubtful.chunk_by(|a, b| a.key == b.key) {
-        let ids = std::iter::from_fn(|| equals.next_if(|(key, _)| *key == alike[0].key));
-        candidates.clear();
-        candidates.extend(ids.map(|(_, id)| Original::Stored(id)));
-        for lines in alike.chunk_by(|a, b| file(a) == file(b)) {
-            let (claimed, mut free) = (claims.get(&file(&lines[0])), 0..candidates.len());
-            for line in lines {
-                let is_free = |&at: &usize| !matches!(candidates[at], Original::Stored(id) if claimed.is_some_and(|ids| ids.has(id)));
-                match runs[line.run as usize].overlaps.then(|| free.find(is_free)).flatten() {
-                    Some(at) => originals.push((line.place, candidates[at])),
-                    None => candidates.push(Original::InHand(line.place)),
-                }
+    let ends: Vec<u32> = runs
+        .iter()
+        .scan(0, |end, run| {
+            *end += run.lines as u32;
+            Some(*end)
+        })
+        .collect();
+    let (mut originals, mut equals) = (Vec::new(), Equals::default());
+    // A station at a time, so that its lines stay in the processor's cache.
+    for (station_key, places) in alarms.places_by_station_of(doubtful_places(stored, alarms, runs)) {
+        let doubtful = keyed(alarms, runs, &ends, &places);
+        let mut stored = stored_keys(stored, station_key, &doubtful)?.into_iter().peekable();
+        for alike in doubtful.chunk_by(|a, b| a.key == b.key) {
+            while stored.next_if(|(key, _)| *key < alike[0].key).is_some() {}
+            let ids = std::iter::from_fn(|| stored.next_if(|(key, _)| *key == alike[0].key));
+            equals.begin(ids.map(|(_, id)| Original::Stored(id)));
+            for &Doubtful { run, place, .. } in alike {
+                let Run { file, overlaps, .. } = runs[run as usize];
+                let is_claimed = |id| claims.get(&file).is_some_and(|ids| ids.has(id));
+                let may_stand = |original| overlaps && !matches!(original, Original::Stored(id) if is_claimed(id));
+                originals.extend(equals.original(file, Original::InHand(place), may_stand).map(|it| (place, it)));
             }
         }
     }
-    drop(doubtful);
     originals.sort_unstable_by_key(|(place, _)| *place);
     let mut is_new = vec![true; alarms.rows.len()];
     originals.iter().for_each(|(place, _)| is_new[*place as usize] = false);
@@ -112,49 +117,58 @@ pub fn find_new(
     Ok(is_new)
 }
 
-/// Sorted by key, and then by file. One file alone can only repeat what is stored for the same times.
-fn doubtful(stored: &View, alarms: &Alarms, runs: &[Run]) -> Vec<Doubtful> {
-    let mut spans: Vec<(i64, i64)> = stored.spans().iter().map(|span| (span.from, span.to)).collect();
+/// One file alone can only repeat what is stored for the same times.
+fn doubtful_places(stored: &View, alarms: &Alarms, runs: &[Run]) -> impl Iterator<Item = u32> {
+    let (first, last) = alarms
+        .rows
+        .iter()
+        .fold((i64::MAX, i64::MIN), |(first, last), row| (first.min(row.millis), last.max(row.millis)));
+    let spans = stored.spans().into_iter().filter(|span| span.from <= last && span.to >= first);
+    let mut spans: Vec<(i64, i64)> = spans.map(|span| (span.from, span.to)).collect();
     spans.sort_unstable();
     spans.dedup_by(|next, last| {
         last.1 = if next.0 <= last.1 { last.1.max(next.1) } else { last.1 };
         next.0 <= last.1
     });
     let (latest, covered) = (spans.last().map(|span| span.1), Scope { times: Some(spans), ..Scope::default() });
-    let is_doubtful = |row: &Row| runs.len() > 1 || Some(row.millis) <= latest && covered.meets(row.millis, row.millis);
-    let of_runs = runs.iter().zip(0..).flat_map(|(run, nth)| std::iter::repeat_n(nth, run.lines));
-    let lines = alarms.rows.iter().zip(0..).zip(of_runs).filter(|((row, _), _)| is_doubtful(row));
-    let doubtful = |((row, place), run): ((&Row, u32), u32)| {
-        let (point, text) = (alarms.point(row), &alarms.text(row));
-        Doubtful { key: (row.millis, Words { text, ..Words::of(point) }.fingerprint(&point.station_key)), run, place }
+    let is_doubtful =
+        move |row: &Row| runs.len() > 1 || Some(row.millis) <= latest && covered.meets(row.millis, row.millis);
+    alarms.rows.iter().zip(0..).filter_map(move |(row, place)| is_doubtful(row).then_some(place))
+}
+
+/// Sorted by key, and then by file. `ends` says where each run ends.
+fn keyed(alarms: &Alarms, runs: &[Run], ends: &[u32], places: &[u32]) -> Vec<Doubtful> {
+    let doubtful = |(row, &place): (Row, &u32)| {
+        let (point, text) = (alarms.point(&row), &alarms.text(&row));
+        let key = (row.millis, Words { text, ..Words::of(point) }.fingerprint(&point.station_key));
+        Doubtful { key, run: ends.partition_point(|&end| end <= place) as u32, place }
     };
-    let mut lines: Vec<Doubtful> = lines.map(doubtful).collect();
+    let mut lines: Vec<Doubtful> = alarms.rows_at(places).into_iter().zip(places).map(doubtful).collect();
     // What was seen being written is stored whatever else is, so it goes first.
     let order = |run: &Run| (run.overlaps, run.file);
-    lines.sort_unstable_by_key(|line| (line.key, order(&runs[line.run as usize]), line.place));
+    lines.sort_by(|a, b| {
+        a.key.cmp(&b.key).then_with(|| order(&runs[a.run as usize]).cmp(&order(&runs[b.run as usize])))
+    });
     lines
 }
 
-/// The stored lines with those keys, and their ids, sorted.
-fn stored_equals(stored: &View, alarms: &Alarms, doubtful: &[Doubtful]) -> Result<Vec<(LineKey, u64)>> {
-    let mut wanted = vec![false; alarms.stations().len()];
-    doubtful.iter().for_each(|line| wanted[alarms.rows[line.place as usize].station()] = true);
-    let stations = alarms.stations().iter().zip(wanted).filter(|(_, wanted)| *wanted);
+/// The keys and ids of the station's stored lines at those times, sorted.
+fn stored_keys(stored: &View, station_key: &str, doubtful: &[Doubtful]) -> Result<Vec<(LineKey, u64)>> {
     let times = spans_of(doubtful.iter().map(|line| line.key.0)).iter().map(|span| (span.from, span.to)).collect();
-    let mut scope =
-        Scope { stations: stations.map(|(key, _)| key.clone()).collect(), times: Some(times), ..Scope::default() };
-    scope.stations.sort();
-
-    let mut equals = Vec::new();
+    let scope = Scope { stations: vec![station_key.to_owned()], times: Some(times), ..Scope::default() };
+    let mut keys = Vec::new();
     stored.visit(&scope, |page| {
+        let mut prints = vec![None; page.points.len()];
         for row in page.rows.iter().filter(|row| scope.meets(row.time.millis, row.time.millis)) {
-            let key = (row.time.millis, page.points[row.point].fingerprint(page.station_key));
-            equals.extend(doubtful.binary_search_by_key(&key, |line| line.key).is_ok().then_some((key, row.id)));
+            if doubtful.binary_search_by_key(&row.time.millis, |line| line.key.0).is_ok() {
+                let print = prints[row.point].get_or_insert_with(|| page.points[row.point].fingerprint(station_key));
+                keys.push(((row.time.millis, *print), row.id));
+            }
         }
         Ok(())
     })?;
-    equals.sort_unstable();
-    Ok(equals)
+    keys.sort_unstable();
+    Ok(keys)
 }
 
 #[cfg(test)]
