@@ -105,8 +105,19 @@ impl Engine {
         }
     }
 
-    /// Whether a line in the stretch could be in a stored event. In a flood most cannot, and need no regrouping.
-    pub(in crate::engine) fn is_near_event(&self, stretch: &Stretch, batch: &Batch) -> Result<bool> {
+    /// Regroups the stretch if any of the station's `new` lines in it can be in an event. In a flood most cannot.
+    pub(in crate::engine) fn regroup_for(
+        &self,
+        new: &Alarms,
+        stretch: &Stretch,
+        cause: Cause,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let has_trigger = new.between(stretch.from, stretch.to).iter().any(|row| row.is_trigger());
+        if has_trigger || self.is_near_event(stretch, batch)? { self.regroup(stretch, cause, batch) } else { Ok(()) }
+    }
+
+    fn is_near_event(&self, stretch: &Stretch, batch: &Batch) -> Result<bool> {
         let (at, reach) = (|millis| Key::new().text(stretch.station_key).time(millis), self.config.grouping.reach_ms());
         let ending_later =
             batch.range(&TRIGGERS, at(stretch.from - reach), at(stretch.to + reach + LONGEST_EVENT_MS))?;

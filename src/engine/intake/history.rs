@@ -43,11 +43,7 @@ impl Engine {
                 };
                 spans.iter().try_for_each(|span| {
                     let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh };
-                    let has_trigger = alarms.between(span.from, span.to).iter().any(|row| row.is_trigger());
-                    match has_trigger || self.is_near_event(&stretch, batch)? {
-                        true => self.regroup(&stretch, Cause::History, batch),
-                        false => Ok(()),
-                    }
+                    self.regroup_for(alarms, &stretch, Cause::History, batch)
                 })
             })
         })
@@ -74,7 +70,7 @@ impl Engine {
             }
             self.write_step(|batch| self.save_signals(batch).and_then(|()| batch.set_grouped(block, true)))?;
         }
-        Ok(())
+        if blocks.is_empty() { Ok(()) } else { self.store.flush() }
     }
 
     /// After a change to what lines mean or to the grid. An event whose evidence is the same keeps its verdict.
@@ -94,6 +90,6 @@ impl Engine {
             Ok(())
         });
         self.publish(Update::Stale);
-        outcome
+        outcome.and(self.store.flush())
     }
 }

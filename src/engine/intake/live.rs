@@ -83,12 +83,9 @@ impl Engine {
         let (stored, alarms) = (batch.lines(), Alarms::from_iter(alarms.iter().cloned()));
         for (station_key, lines) in alarms.by_station() {
             let arrived: Vec<i64> = lines.rows.iter().map(|row| row.millis).collect();
-            let has_trigger = lines.rows.iter().any(|row| row.is_trigger());
             for span in spans_of(arrived.iter().copied()) {
                 let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh: None };
-                if has_trigger || self.is_near_event(&stretch, batch)? {
-                    self.regroup(&stretch, if live { Cause::Live(&arrived) } else { Cause::History }, batch)?;
-                }
+                self.regroup_for(&lines, &stretch, if live { Cause::Live(&arrived) } else { Cause::History }, batch)?;
             }
             self.settle_by_lines(station_key, &arrived, batch)?;
         }
