@@ -11,6 +11,7 @@ mod journal;
 mod kept;
 mod models;
 mod packed;
+mod part;
 mod rebuild;
 mod table;
 mod view;
@@ -22,7 +23,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 pub use backup::restore;
-pub use block::{Block, Draft, Grams, Line, Page, Row, Words};
+pub use block::{Block, Draft, Drafting, Grams, Line, Page, Row, Words};
 pub use blocks::BLOCK_LINES;
 pub use folder::{Folder, Lock, write_atomically};
 pub use journal::{Journal, Record, read_journal};

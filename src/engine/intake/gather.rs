@@ -5,7 +5,7 @@ use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow, ensure};
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Sender, TrySendError};
 use encoding_rs::Encoding;
 use rustc_hash::FxHashSet;
 
@@ -14,7 +14,7 @@ use super::unread::unread_row;
 use crate::alarm::{Alarms, Parser, Purpose, Unread, each_log};
 use crate::engine::api::{Imported, Reading, UnreadRow};
 use crate::engine::{Engine, Meter, Progress};
-use crate::store::{BLOCK_LINES, Draft};
+use crate::store::{BLOCK_LINES, Drafting};
 use crate::tail::{LINES_TO_KNOW_A_SIGNAL, Serial};
 use crate::text::{EncodingGuess, Lang, Phrases};
 
@@ -27,8 +27,8 @@ const MOST_UNREAD_SHOWN: usize = 10;
 
 pub struct Chunk {
     pub alarms: Alarms,
-    /// Made by the reading thread in the hope that every line is new.
-    pub draft: Option<Draft>,
+    /// Begun by the reading thread in the hope that every line is new.
+    pub drafting: Option<Drafting>,
     pub runs: Vec<Run>,
     pub unread: Vec<UnreadRow>,
 }
@@ -179,8 +179,19 @@ impl<'a> Gather<'a> {
             let is_known = |row| alarms.point(row).is_understood();
             self.understood.extend(rows.split_off(..run.lines).into_iter().flatten().any(is_known).then_some(run.file));
         }
-        let draft = (!self.overlapping.load(Ordering::Relaxed)).then(|| Draft::of(&alarms)).transpose()?;
-        self.full.send(Chunk { alarms, draft, runs, unread }).map_err(|_| anyhow!("storing has stopped"))
+        let drafting = (!self.overlapping.load(Ordering::Relaxed)).then(|| Drafting::new(&alarms));
+        self.send(Chunk { alarms, drafting, runs, unread })
+    }
+
+    /// Works on its block for as long as the other thread is busy, so that neither waits, whichever has more to do.
+    fn send(&self, mut chunk: Chunk) -> Result<()> {
+        while chunk.drafting.as_mut().map_or(Ok(false), |drafting| drafting.step(&chunk.alarms))? {
+            chunk = match self.full.try_send(chunk) {
+                Ok(()) => return Ok(()),
+                Err(TrySendError::Full(chunk) | TrySendError::Disconnected(chunk)) => chunk,
+            };
+        }
+        self.full.send(chunk).map_err(|_| anyhow!("storing has stopped"))
     }
 }
 

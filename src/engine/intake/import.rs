@@ -11,7 +11,7 @@ use super::overlap::{Claims, find_new};
 use super::unread::keep_unread;
 use crate::engine::api::{Imported, Reading, Update};
 use crate::engine::{Call, Engine};
-use crate::store::Draft;
+use crate::store::Drafting;
 
 const MOST_CLAIMS: usize = 1 << 18;
 
@@ -36,7 +36,7 @@ impl Engine {
                 let imported = Gather::new(self, full, &overlapping).and_then(|gather| gather.read_files(job, reading));
                 storing.join().unwrap_or_else(|_| Err(anyhow!("storing stopped on an internal error"))).and(imported)
             });
-            let saved = self.write_step(|batch| self.save_signals(batch));
+            let saved = self.write_step(|batch| self.save_signals(batch)).and_then(|()| self.store.flush());
             let imported = imported.and_then(|imported| saved.map(|()| imported))?;
             self.tidy()?;
             self.store.flush().map(|()| imported)
@@ -48,7 +48,8 @@ impl Engine {
 
     /// Gives how many of its lines were new.
     fn store_chunk(&self, chunk: Chunk, claims: &mut FxHashMap<u64, Claims>) -> Result<usize> {
-        let Chunk { mut alarms, draft, runs, unread } = chunk;
+        let Chunk { mut alarms, drafting, runs, unread } = chunk;
+        let draft = drafting.map(|drafting| drafting.finish(&alarms)).transpose()?;
         let block = self.write_step(|batch| {
             // Blocks hold runs of ids, so the lines before these go first.
             self.store.seal()?;
@@ -57,7 +58,7 @@ impl Engine {
             let mut is_new = find_new(&batch.lines(), &alarms, &runs, claims)?.into_iter();
             alarms.rows.retain(|_| is_new.next() == Some(true));
             let draft = draft.filter(|draft| draft.count() == alarms.rows.len() as u64);
-            let draft = draft.map_or_else(|| Draft::of(&alarms), Ok)?;
+            let draft = draft.map_or_else(|| Drafting::new(&alarms).finish(&alarms), Ok)?;
             (draft.count() > 0).then(|| self.store.add_as_block(batch, draft)).transpose()
         })?;
         claims.retain(|file, _| runs.last().is_none_or(|last| *file == last.file));

@@ -9,18 +9,18 @@ mod write;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use once_cell::sync::OnceCell;
 use serde::{Deserialize, Serialize};
 
 pub use grams::Grams;
 pub use page::{Line, Page, Row, Words};
-pub use write::Draft;
+pub use write::{Draft, Drafting};
 
+use super::part::{Part, read_directory};
 use super::{Scope, Span, unpack};
 
 /// What is known of a block without opening it.
@@ -57,22 +57,6 @@ struct Entry {
     filter: Range<usize>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Part {
-    start: u64,
-    length: u32,
-    checksum: u32,
-}
-
-impl Part {
-    fn read(&self, file: &File) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.length as usize];
-        file.read_exact_at(&mut bytes, self.start)?;
-        ensure!(crc32fast::hash(&bytes) == self.checksum, "a checksum is wrong");
-        Ok(bytes)
-    }
-}
-
 pub struct Block {
     pub summary: Summary,
     path: PathBuf,
@@ -96,7 +80,7 @@ impl Block {
 
     /// For a file that the index does not know.
     pub(super) fn open(path: &Path) -> Result<Self> {
-        let directory = File::open(path).map_err(Into::into).and_then(|file| read_directory(&file));
+        let directory: Result<Directory> = File::open(path).map_err(Into::into).and_then(|file| read_directory(&file));
         Ok(Self::new(path.to_owned(), directory.with_context(|| damaged(path))?.summary))
     }
 
@@ -156,14 +140,4 @@ impl Block {
 
 fn damaged(path: &Path) -> String {
     format!("cannot read {}; if it is damaged, `gridtail rebuild` sets it aside", path.display())
-}
-
-fn read_directory(file: &File) -> Result<Directory> {
-    let end = file.metadata()?.len().checked_sub(8).context("it is cut short")?;
-    let mut footer = [0; 8];
-    file.read_exact_at(&mut footer, end)?;
-    let footer = u64::from_le_bytes(footer);
-    let (length, checksum) = (footer as u32, (footer >> 32) as u32);
-    let start = end.checked_sub(length.into()).context("it is cut short")?;
-    Ok(postcard::from_bytes(&Part { start, length, checksum }.read(file)?)?)
 }

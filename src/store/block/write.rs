@@ -9,8 +9,9 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::grams::Filters;
-use super::{Block, Directory, Entry, Line, Page, Part, Row, Summary, Words};
+use super::{Block, Directory, Entry, Line, Page, Row, Summary, Words};
 use crate::alarm::{self, Alarms};
+use crate::store::part::{Part, ending};
 use crate::store::{Scope, Span, spans_of, write_atomically};
 
 /// Fewer would compress worse, and more would make a search read more for each match.
@@ -27,36 +28,51 @@ pub struct Draft {
 }
 
 fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Result<Part> {
-    let part = Part { start: file.len() as u64, length: bytes.len().try_into()?, checksum: crc32fast::hash(bytes) };
+    let part = Part::new(file.len() as u64, bytes)?;
     file.extend_from_slice(bytes);
     Ok(part)
 }
 
-impl Draft {
+/// A draft of some alarms that is made a station at a time, so that one thread can begin it and another finish it.
+pub struct Drafting {
+    draft: Draft,
+    /// The places of each station's rows.
+    left: std::vec::IntoIter<Vec<u32>>,
+}
+
+impl Drafting {
     /// Their ids will follow the order of their rows.
-    pub fn of(alarms: &Alarms) -> Result<Self> {
-        let mut draft = Self { spans: spans_of(alarms.rows.iter().map(|row| row.millis)), ..Self::default() };
-        for (station_key, places) in alarms.places_by_station() {
-            // In a loop of their own, the reads from memory overlap.
-            let rows: Vec<alarm::Row> = places.iter().map(|&at| alarms.rows[at as usize]).collect();
-            let (mut firsts, mut known) = (Vec::new(), FxHashMap::default());
-            let row = |(row, at): (&alarm::Row, u32)| {
-                let point = *known
-                    .entry((row.point, Some(alarms.reading(row)).filter(|it| !it.is_empty())))
-                    .or_insert_with(|| {
-                        firsts.push(*row);
-                        firsts.len() - 1
-                    });
-                Row { id: at.into(), time: row.time(), point }
-            };
-            let rows = rows.iter().zip(places).map(row).collect();
-            let texts: Vec<_> = firsts.iter().map(|row| alarms.text(row)).collect();
-            let words = firsts.iter().zip(&texts).map(|(row, text)| Words { text, ..Words::of(alarms.point(row)) });
-            draft.add(Page { station_key, points: words.collect(), rows })?;
-        }
-        Ok(draft)
+    pub fn new(alarms: &Alarms) -> Self {
+        let draft = Draft { spans: spans_of(alarms.rows.iter().map(|row| row.millis)), ..Draft::default() };
+        Self { draft, left: Vec::from_iter(alarms.places_by_station().map(|(_, places)| places)).into_iter() }
     }
 
+    /// False if there was nothing left to do.
+    pub fn step(&mut self, alarms: &Alarms) -> Result<bool> {
+        let Some(places) = self.left.next() else { return Ok(false) };
+        let (rows, mut firsts, mut known) = (alarms.rows_at(&places), Vec::new(), FxHashMap::default());
+        let station_key = &alarms.stations()[rows[0].station()];
+        let row = |(row, at): (&alarm::Row, u32)| {
+            let point =
+                *known.entry((row.point, Some(alarms.reading(row)).filter(|it| !it.is_empty()))).or_insert_with(|| {
+                    firsts.push(*row);
+                    firsts.len() - 1
+                });
+            Row { id: at.into(), time: row.time(), point }
+        };
+        let rows = rows.iter().zip(places).map(row).collect();
+        let texts: Vec<_> = firsts.iter().map(|row| alarms.text(row)).collect();
+        let words = firsts.iter().zip(&texts).map(|(row, text)| Words { text, ..Words::of(alarms.point(row)) });
+        self.draft.add(Page { station_key, points: words.collect(), rows }).map(|()| true)
+    }
+
+    pub fn finish(mut self, alarms: &Alarms) -> Result<Draft> {
+        while self.step(alarms)? {}
+        Ok(self.draft)
+    }
+}
+
+impl Draft {
     /// For a block whose ids start at `first`.
     pub(in crate::store) fn of_lines(first: u64, lines: &[Line]) -> Result<Self> {
         let mut draft = Self { spans: spans_of(lines.iter().map(|line| line.time.millis)), ..Self::default() };
@@ -122,8 +138,7 @@ impl Draft {
         let (count, Self { mut file, filters, pages, spans, .. }) = (self.count(), self);
         let summary = Summary { ids, count, spans, thinned };
         let directory = Directory { summary, pages, filters: append(&mut file, &filters)? };
-        let Part { length, checksum, .. } = append(&mut file, &postcard::to_stdvec(&directory)?)?;
-        file.extend((u64::from(length) | u64::from(checksum) << 32).to_le_bytes());
+        file.extend(ending(&directory)?);
 
         let path = folder.join(directory.summary.name());
         write_atomically(&path, &file)?;
