@@ -55,13 +55,20 @@ impl Engine {
         Ok(done)
     }
 
-    /// One step of a long job. It lets others go first, and tells subscribers nothing.
+    /// One step of a long job. It lets others go first, and tells subscribers nothing. Flush the store after the last.
     pub(super) fn write_step<T>(&self, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
         let start = Instant::now();
         while self.writer.waiting.load(Ordering::SeqCst) > 0 && start.elapsed() < LONGEST_YIELD {
             std::thread::sleep(Duration::from_millis(1));
         }
-        self.write(|batch| work(batch).inspect(|_| self.writer.outbox.lock().clear()))
+        // A live line must not have to wait while many rows are written.
+        let may_wait = !self.following.is_on();
+        self.write(|batch| {
+            let done = work(batch)?;
+            batch.may_wait = may_wait;
+            self.writer.outbox.lock().clear();
+            Ok(done)
+        })
     }
 
     pub(super) fn batch(&self) -> Result<Batch> {

@@ -37,7 +37,7 @@ impl Store {
     pub fn backup(&self, journal_end: u64) -> Result<Option<Backup<'_>>> {
         self.seal()?;
         let ends = [(JOURNAL, journal_end), (KEPT, self.kept.lock().end())];
-        Ok(self.index.copy().map(|index| Backup { folder: self.folder(), lines: self.lines(), ends, index }))
+        Ok(self.index.copy()?.map(|index| Backup { folder: self.folder(), lines: self.lines(), ends, index }))
     }
 }
 
@@ -127,7 +127,7 @@ fn unpack(archive: impl Read, into: &Folder) -> Result<()> {
         let name = entry.path()?.into_owned();
         ensure!(entry.header().entry_type().is_file(), "{} is not a file", name.display());
         if name == Path::new(ROWS) {
-            ensure!(into.check_format()?, "it names no format");
+            ensure!(into.check_format()?.is_some(), "it names no format");
             load_rows(entry, &Index::open(into)?)?;
             whole = true;
         } else if name == Path::new(CHECKSUMS) {
@@ -161,7 +161,7 @@ fn load_rows(compressed: impl Read, index: &Index) -> Result<()> {
         rows.by_ref().take(u32::from_le_bytes(length).into()).read_to_end(&mut row)?;
         writes.extend([postcard::from_bytes::<(Vec<u8>, Option<Vec<u8>>)>(&row)?]);
         if writes.len() >= RESTORED_AT_ONCE {
-            index.apply(std::mem::take(&mut writes))?;
+            index.put_off(std::mem::take(&mut writes))?;
         }
     }
 }

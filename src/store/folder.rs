@@ -10,7 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use nix::sys::statvfs::statvfs;
 
 /// Raise it whenever the journal, the blocks or a table's rows change shape.
-const FORMAT: u32 = 1;
+/// Format 2 added slabs to the index, so a store of format 1 is one of format 2 that has none yet.
+const FORMAT: u32 = 2;
 /// sled cannot be trusted after a failed write, so writing stops while there is still this much room.
 const RESERVE: u64 = 8 << 20;
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -124,14 +125,15 @@ impl Folder {
         Ok(())
     }
 
-    pub(super) fn check_format(&self) -> Result<bool> {
+    /// `None` if the folder names none.
+    pub(super) fn check_format(&self) -> Result<Option<u32>> {
         let path = self.join(FORMAT_FILE);
         let text = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             text => text.with_context(|| format!("cannot read {}", path.display()))?,
         };
         match String::from_utf8_lossy(&text).trim().parse::<u32>() {
-            Ok(FORMAT) => Ok(true),
+            Ok(format @ 1..=FORMAT) => Ok(Some(format)),
             Ok(format) if format > FORMAT => bail!(
                 "{} has format {format}, from a newer gridtail; this one reads format {FORMAT}. Upgrade gridtail",
                 self.0.display()
@@ -141,11 +143,13 @@ impl Folder {
     }
 
     pub(super) fn prepare(&self) -> Result<()> {
-        let known = self.check_format()?;
+        let format = self.check_format()?;
         [BLOCKS, INDEX, MODELS].into_iter().try_for_each(|name| private_folder(&self.join(name)))?;
-        if !known {
+        if format.is_none() {
             self.check_room()?;
             [JOURNAL, HEAD, KEPT].into_iter().try_for_each(|name| private_file(&self.join(name)).map(drop))?;
+        }
+        if format != Some(FORMAT) {
             write_atomically(&self.join(FORMAT_FILE), format!("{FORMAT}\n").as_bytes())?;
         }
         Ok(())

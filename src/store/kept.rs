@@ -15,9 +15,10 @@ const FILLED: Table<()> = Table::new("filled");
 
 impl Store {
     /// Before the index has them. If it then never does, the same writes are made again after the restart.
-    pub(super) fn keep(&self, writes: &Writes) -> Result<()> {
+    /// Says whether there were any.
+    pub(super) fn keep(&self, writes: &Writes) -> Result<bool> {
         let rows: Vec<_> = writes.range(vec![KEPT_KEYS]..vec![KEPT_KEYS + 1]).collect();
-        if rows.is_empty() { Ok(()) } else { self.kept.lock().append(&Packed::new(&rows)?) }
+        if rows.is_empty() { Ok(false) } else { self.kept.lock().append(&Packed::new(&rows)?).map(|()| true) }
     }
 
     pub(super) fn is_index_fresh(&self) -> Result<bool> {

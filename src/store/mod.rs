@@ -1,10 +1,9 @@
-//! Everything on disk: the journal and the alarm blocks, which are the record, and sled, which indexes them.
+//! Everything on disk: the journal and the alarm blocks, which are the record, and their index.
 
 mod backup;
 mod block;
 mod blocks;
 mod folder;
-mod generation;
 mod head;
 mod index;
 mod journal;
@@ -103,11 +102,14 @@ impl Store {
 
     /// All of it or none. It outlives the process once [`Self::flush`] returns, and the machine within a second.
     pub fn commit(&self, batch: Batch) -> Result<()> {
-        let Batch { writes, lines, head, retired, .. } = batch;
+        let Batch { writes, lines, head, retired, may_wait, .. } = batch;
         // In this order: a rebuild that found the lines, and not that their events were live, would raise no alarm.
-        self.keep(&writes)?;
+        let has_kept = self.keep(&writes)?;
         head.iter().try_for_each(|lines| self.head.lock().append(lines))?;
-        self.index.apply(writes)?;
+        match may_wait && !has_kept && head.is_empty() && retired.is_empty() {
+            true => self.index.put_off(writes)?,
+            false => self.index.apply(writes)?,
+        }
         *self.view.lock() = lines;
         retired.iter().for_each(|block| block.retire());
         Ok(())

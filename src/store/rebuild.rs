@@ -23,7 +23,11 @@ pub struct Losses {
 
 pub fn set_aside_index(lock: &Lock) -> Result<Losses> {
     let folder = lock.folder();
-    ensure!(folder.join(JOURNAL).exists() || folder.check_format()?, "{} holds no store", folder.path().display());
+    ensure!(
+        folder.join(JOURNAL).exists() || folder.check_format()?.is_some(),
+        "{} holds no store",
+        folder.path().display()
+    );
     folder.prepare()?;
     folder.check_room()?;
     let aside = folder.aside()?;

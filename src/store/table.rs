@@ -8,8 +8,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sled::IVec;
 
-use super::index::{Index, Rows, Writes};
+use super::index::{Index, Writes};
 use super::journal::Packed;
 use super::{Block, View};
 
@@ -70,10 +71,13 @@ impl<V: DeserializeOwned> Table<V> {
         Ok((self.own_part(key).to_vec(), self.decode(value)?))
     }
 
-    pub(super) fn rows(&self, rows: Rows) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V> {
+    pub(super) fn rows<R>(&self, rows: R) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V, R>
+    where
+        R: DoubleEndedIterator<Item = Result<(IVec, IVec)>>,
+    {
         let table = Self { ..*self };
         rows.map(move |row| {
-            let (key, value) = row.context("cannot read the index")?;
+            let (key, value) = row?;
             table.row(&key, &value)
         })
     }
@@ -123,11 +127,13 @@ pub struct Batch {
     pub(super) head: Vec<(u64, Packed)>,
     /// Blocks that others have replaced.
     pub(super) retired: Vec<Arc<Block>>,
+    /// Its rows may wait in memory for others, which is far quicker. Whoever sets it must flush the store in the end.
+    pub may_wait: bool,
 }
 
 impl Batch {
     pub(super) fn new(index: Arc<Index>, lines: Arc<View>) -> Self {
-        Self { index, writes: Writes::new(), lines, head: Vec::new(), retired: Vec::new() }
+        Self { index, writes: Writes::new(), lines, head: Vec::new(), retired: Vec::new(), may_wait: false }
     }
 
     pub fn lines(&self) -> Arc<View> {
