@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use once_cell::race::OnceBox;
 use rustc_hash::FxHashMap;
 
+use super::parts::Parts;
 use super::points::{Points, with_reading};
 use super::{Alarm, Point, Time};
 
@@ -75,7 +77,9 @@ impl Stations {
 /// The points of skimmed lines, as the log wrote them.
 #[derive(Default)]
 pub(super) struct Written {
+    /// A batch has its points in this or in `in_parts`, never both.
     points: Vec<Fields>,
+    in_parts: Vec<InParts>,
     text: String,
     /// Of the texts that are kept elsewhere, or that storing will spell out.
     bytes: usize,
@@ -90,20 +94,35 @@ struct Fields {
     understood: OnceLock<Arc<Point>>,
 }
 
+struct InParts {
+    parts: Parts,
+    text: Range<u32>,
+    whole: OnceBox<Arc<Point>>,
+}
+
+fn alarm_with(reading: &str, time: Time, point: &Arc<Point>) -> Alarm {
+    let point = match with_reading(&point.text, reading) {
+        Cow::Borrowed(_) => point.clone(),
+        Cow::Owned(text) => Arc::new(Point { text, ..Point::clone(point) }),
+    };
+    Alarm { time, point }
+}
+
 impl Written {
-    /// Of its points, its text and its readings.
-    pub fn sizes(&self) -> [usize; 3] {
-        [self.points.len(), self.text.len(), self.readings.len()]
+    /// Of its two lists of points, its text and its readings.
+    pub fn sizes(&self) -> [usize; 4] {
+        [self.points.len(), self.in_parts.len(), self.text.len(), self.readings.len()]
     }
 
-    pub fn reserve(&mut self, [points, text, readings]: [usize; 3]) {
+    pub fn reserve(&mut self, [points, in_parts, text, readings]: [usize; 4]) {
         self.points.reserve(points * 9 / 8);
+        self.in_parts.reserve(in_parts * 9 / 8);
         self.text.reserve(text * 9 / 8);
         self.readings.reserve(readings * 9 / 8);
     }
 
     pub fn count(&self) -> usize {
-        self.points.len()
+        self.points.len() + self.in_parts.len()
     }
 
     pub fn bytes(&self) -> usize {
@@ -125,6 +144,17 @@ impl Written {
         self.points.push(Fields { key, bounds, understood: OnceLock::new() });
     }
 
+    pub fn add_parts(&mut self, parts: Parts, text: &str) {
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        self.in_parts.push(InParts { parts, text: start..self.text.len() as u32, whole: OnceBox::new() });
+    }
+
+    fn parts(&self, row: &Row) -> Option<(&Parts, &str)> {
+        let InParts { parts, text, .. } = self.in_parts.get(row.point as usize)?;
+        Some((parts, &self.text[text.start as usize..text.end as usize]))
+    }
+
     pub fn add_reading(&mut self, content: &str, reading: Range<usize>) -> usize {
         let start = self.readings.len();
         self.readings.extend([&content[reading], " "]);
@@ -133,6 +163,9 @@ impl Written {
     }
 
     pub fn point(&self, row: &Row, points: &Points) -> &Arc<Point> {
+        if let Some((parts, text)) = self.parts(row) {
+            return self.in_parts[row.point as usize].whole.get_or_init(|| Box::new(parts.point(text).into()));
+        }
         let Fields { key, bounds, understood } = &self.points[row.point as usize];
         let field = |at: usize| &self.text[bounds[at] as usize..bounds[at + 1] as usize];
         understood.get_or_init(|| points.get(*key, std::array::from_fn(field)))
@@ -144,16 +177,17 @@ impl Written {
     }
 
     pub fn alarm(&self, row: &Row, points: &Points) -> Alarm {
-        let point = self.point(row, points);
-        let point = match with_reading(&point.text, self.reading(row)) {
-            Cow::Borrowed(_) => point.clone(),
-            Cow::Owned(text) => Arc::new(Point { text, ..Point::clone(point) }),
-        };
-        Alarm { time: row.time(), point }
+        match self.parts(row) {
+            Some((parts, text)) => {
+                Alarm { time: row.time(), point: parts.point(&with_reading(text, self.reading(row))).into() }
+            }
+            None => alarm_with(self.reading(row), row.time(), self.point(row, points)),
+        }
     }
 
     pub fn clear(&mut self) {
         self.points.clear();
+        self.in_parts.clear();
         self.text.clear();
         self.bytes = 0;
         self.readings.clear();
@@ -161,8 +195,9 @@ impl Written {
 }
 
 enum Meanings {
-    Understood(Vec<Arc<Point>>),
-    Skimmed(Written, Arc<Points>),
+    /// With the batch that has the readings, if there are any.
+    Understood(Vec<Arc<Point>>, Option<Arc<Written>>),
+    Skimmed(Arc<Written>, Arc<Points>),
 }
 
 /// Rows may be dropped and reordered at will.
@@ -175,7 +210,11 @@ pub struct Alarms {
 
 impl Alarms {
     pub(super) fn skimmed(rows: Vec<Row>, stations: &Stations, written: Written, points: &Arc<Points>) -> Self {
-        Self { rows, stations: stations.keys.clone(), meanings: Meanings::Skimmed(written, points.clone()).into() }
+        Self {
+            rows,
+            stations: stations.keys.clone(),
+            meanings: Meanings::Skimmed(written.into(), points.clone()).into(),
+        }
     }
 
     /// Their keys. Some may have no row.
@@ -186,7 +225,7 @@ impl Alarms {
     /// Its text may have another line's reading in it.
     pub fn point(&self, row: &Row) -> &Arc<Point> {
         match &*self.meanings {
-            Meanings::Understood(points) => &points[row.point as usize],
+            Meanings::Understood(points, _) => &points[row.point as usize],
             Meanings::Skimmed(written, points) => written.point(row, points),
         }
     }
@@ -195,18 +234,27 @@ impl Alarms {
     #[inline]
     pub fn reading(&self, row: &Row) -> &str {
         match &*self.meanings {
-            Meanings::Skimmed(written, _) if row.reading != NO_READING => written.reading(row),
+            Meanings::Skimmed(written, _) | Meanings::Understood(_, Some(written)) if row.reading != NO_READING => {
+                written.reading(row)
+            }
             _ => "",
         }
     }
 
-    pub fn text(&self, row: &Row) -> Cow<'_, str> {
-        with_reading(&self.point(row).text, self.reading(row))
+    /// Its station, text and status. This is quicker than asking for its point.
+    pub fn words(&self, row: &Row) -> (&str, Cow<'_, str>, &str) {
+        if let Meanings::Skimmed(written, _) = &*self.meanings
+            && let Some((parts, text)) = written.parts(row)
+        {
+            return (parts.station(), with_reading(text, self.reading(row)), parts.status());
+        }
+        let Point { station, text, status, .. } = &**self.point(row);
+        (station, with_reading(text, self.reading(row)), status)
     }
 
     pub fn alarm(&self, row: &Row) -> Alarm {
         match &*self.meanings {
-            Meanings::Understood(_) => Alarm { time: row.time(), point: self.point(row).clone() },
+            Meanings::Understood(..) => alarm_with(self.reading(row), row.time(), self.point(row)),
             Meanings::Skimmed(written, points) => written.alarm(row, points),
         }
     }
@@ -233,8 +281,27 @@ impl Alarms {
         self.places_by_station().map(|(key, places)| {
             let mut rows = self.rows_at(&places);
             rows.sort_by_key(|row| row.millis);
-            (key, Self { rows, stations: self.stations.clone(), meanings: self.meanings.clone() })
+            let meanings = self.meanings_for(&mut rows);
+            (key, Self { rows, stations: self.stations.clone(), meanings })
         })
+    }
+
+    /// Points that are in parts are made whole for these rows alone, and so take memory only while those are in hand.
+    fn meanings_for(&self, rows: &mut [Row]) -> Arc<Meanings> {
+        let written = match &*self.meanings {
+            Meanings::Skimmed(written, _) if !written.in_parts.is_empty() => written,
+            _ => return self.meanings.clone(),
+        };
+        let (mut parts, mut places) = (Vec::new(), FxHashMap::default());
+        for row in rows {
+            row.point = *places.entry(row.point).or_insert_with(|| {
+                parts.push(*row);
+                parts.len() as u32 - 1
+            });
+        }
+        let parts: Vec<_> = parts.iter().filter_map(|row| written.parts(row)).collect();
+        let points = parts.into_iter().map(|(parts, text)| parts.point(text).into()).collect();
+        Meanings::Understood(points, Some(written.clone())).into()
     }
 
     /// Where the rows are in time order. Both ends are included.
@@ -270,6 +337,6 @@ impl FromIterator<Alarm> for Alarms {
             first.at(time)
         };
         let rows = alarms.into_iter().map(row).collect();
-        Self { rows, stations: stations.keys, meanings: Meanings::Understood(points).into() }
+        Self { rows, stations: stations.keys, meanings: Meanings::Understood(points, None).into() }
     }
 }

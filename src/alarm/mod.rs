@@ -12,6 +12,7 @@ mod lines;
 mod meaning;
 mod noise;
 mod parser;
+mod parts;
 mod points;
 mod reader;
 mod scan;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::Phrases;
 
 /// The meaning of one line's text and status.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signal {
     pub bay: Bay,
     pub role: Role,
@@ -28,7 +28,7 @@ pub struct Signal {
 }
 
 /// As much of its bay as one line names. Any part may be missing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Bay {
     /// The equipment as the line spells it, without its voltage: `滨河线`, `#1主变`.
     pub name: String,

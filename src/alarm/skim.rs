@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::alarms::{Gist, Stations, Written};
+use super::parts::Briefs;
 use super::points::{Points, reading};
-use super::{Alarm, Alarms, Lexicon, Role, Row, Why, split};
+use super::{Alarm, Alarms, Lexicon, Point, Role, Row, Why, split};
 
 /// More than this are not stations, but a column that was mistaken for them.
 const MOST_STATIONS: usize = 100_000;
@@ -21,7 +22,7 @@ const MOST_WRITTEN_BYTES: usize = 16 << 20;
 pub enum Purpose {
     /// A few lines at a time, for months.
     Following,
-    /// Every point will be asked for. A city has some hundred thousand.
+    /// Every point will be asked for, so each is remembered in brief. A province has a million.
     Storing,
     /// Only the lines near a trigger will be, so the gist of a province's points fits.
     Grouping,
@@ -32,7 +33,7 @@ impl Purpose {
     fn room(self) -> (usize, usize) {
         match self {
             Self::Following => (32_000, 100_000),
-            Self::Storing => (140_000, 300_000),
+            Self::Storing => (0, 1_750_000),
             Self::Grouping => (64_000, 1_750_000),
         }
     }
@@ -47,6 +48,7 @@ struct Seen {
 
 pub struct Skimmer {
     points: Arc<Points>,
+    briefs: Briefs,
     purpose: Purpose,
     /// Keyed by hash alone, to stay small. Ten million new texts collide once in ten million logs.
     seen: FxHashMap<u64, Seen>,
@@ -56,7 +58,7 @@ pub struct Skimmer {
     /// The place of the first of `written`.
     first: u32,
     /// Of the batch that was just taken. The next gets as much room, but only once it begins.
-    last_sizes: Option<(usize, [usize; 3])>,
+    last_sizes: Option<(usize, [usize; 4])>,
 }
 
 /// The same for lines that differ only in the reading.
@@ -75,6 +77,7 @@ impl Skimmer {
         let (seen, stations, rows, written, last_sizes) = Default::default();
         Self {
             points: Points::new(lexicon, purpose.room().0).into(),
+            briefs: Briefs::default(),
             purpose,
             seen,
             stations,
@@ -120,9 +123,10 @@ impl Skimmer {
         let value = value.filter(|span| reading(&point.text).is_some_and(|own| is_only(&point.text[own], span)));
         let (key, gist, place) = (key(fields, value.clone()), self.stations.gist(&point), self.written.count());
         self.seen.insert(key, Seen { gist, place: self.first + place as u32 });
-        match self.purpose != Purpose::Grouping || point.signal.is_trigger() {
-            true => self.written.add_understood(self.points.keep(key, point), content.len()),
-            false => self.written.add_fields(key, fields),
+        match self.purpose {
+            Purpose::Storing => self.write_brief(key, fields, Some(point)),
+            Purpose::Grouping if !point.signal.is_trigger() => self.written.add_fields(key, fields),
+            _ => self.written.add_understood(self.points.keep(key, point), content.len()),
         }
         Ok(Row::new(place, gist, value.map(|span| self.written.add_reading(content, span))))
     }
@@ -131,18 +135,30 @@ impl Skimmer {
     fn recall(&mut self, fields: [&str; 3], value: Option<Range<usize>>) -> Option<Row> {
         let key = key(fields, value.clone());
         let seen = self.seen.get_mut(&key)?;
-        let mut place = self.written.count();
+        let (gist, mut place) = (seen.gist, self.written.count());
         if self.purpose == Purpose::Grouping {
             // Writing it out again is quicker than waiting for the table to say whether that is needed.
             self.written.add_fields(key, fields);
         } else if seen.place < self.first {
             seen.place = self.first + place as u32;
-            self.written.add_understood(self.points.get(key, fields), fields[1].len());
+            match self.purpose {
+                Purpose::Storing => self.write_brief(key, fields, None),
+                _ => self.written.add_understood(self.points.get(key, fields), fields[1].len()),
+            }
         } else {
             place = (seen.place - self.first) as usize;
         }
         let reading = value.map(|span| self.written.add_reading(fields[1], span));
-        Some(Row::new(place, seen.gist, reading))
+        Some(Row::new(place, gist, reading))
+    }
+
+    fn write_brief(&mut self, key: u64, fields: [&str; 3], understood: Option<Point>) {
+        let [station, content, status] = fields;
+        understood.into_iter().for_each(|point| self.briefs.keep(key, content, point));
+        match self.briefs.get(key, content) {
+            Some((parts, text)) => self.written.add_parts(parts, text),
+            None => self.write_brief(key, fields, Some(split::point(&self.points.lexicon, station, content, status))),
+        }
     }
 
     pub fn alarm(&self, row: &Row) -> Alarm {
@@ -150,7 +166,9 @@ impl Skimmer {
     }
 
     pub fn is_full(&self) -> bool {
-        self.written.count() >= MOST_WRITTEN || self.written.bytes() >= MOST_WRITTEN_BYTES
+        // Points in brief are spelt out a station at a time, so with many stations more of them fit.
+        let times = if self.purpose == Purpose::Storing { (self.stations.keys.len() / 16).clamp(1, 3) } else { 1 };
+        self.written.count() >= times * MOST_WRITTEN || self.written.bytes() >= times * MOST_WRITTEN_BYTES
     }
 
     pub fn take(&mut self) -> Alarms {

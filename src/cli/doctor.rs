@@ -96,7 +96,7 @@ impl Findings {
             self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
         for (at, lines) in alarms.latest() {
-            self.count(alarms.point(&alarms.rows[at]), lines, unknown);
+            self.count(&alarms.alarm(&alarms.rows[at]).point, lines, unknown);
         }
     }
 

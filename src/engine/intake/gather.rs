@@ -176,7 +176,7 @@ impl<'a> Gather<'a> {
         let (alarms, runs, unread) = (parser.take_alarms(), take(&mut self.runs), take(&mut self.unread));
         let mut rows = alarms.rows.as_slice();
         for run in &runs {
-            let is_known = |row| alarms.point(row).is_understood();
+            let is_known = |row| alarms.alarm(row).point.is_understood();
             self.understood.extend(rows.split_off(..run.lines).into_iter().flatten().any(is_known).then_some(run.file));
         }
         let drafting = (!self.overlapping.load(Ordering::Relaxed)).then(|| Drafting::new(&alarms));

@@ -139,8 +139,8 @@ fn doubtful_places(stored: &View, alarms: &Alarms, runs: &[Run]) -> impl Iterato
 /// Sorted by key, and then by file. `ends` says where each run ends.
 fn keyed(alarms: &Alarms, runs: &[Run], ends: &[u32], places: &[u32]) -> Vec<Doubtful> {
     let doubtful = |(row, &place): (Row, &u32)| {
-        let (point, text) = (alarms.point(&row), &alarms.text(&row));
-        let key = (row.millis, Words { text, ..Words::of(point) }.fingerprint(&point.station_key));
+        let (station, text, status) = alarms.words(&row);
+        let key = (row.millis, Words { text: &text, status, station }.fingerprint(&alarms.stations()[row.station()]));
         Doubtful { key, run: ends.partition_point(|&end| end <= place) as u32, place }
     };
     let mut lines: Vec<Doubtful> = alarms.rows_at(places).into_iter().zip(places).map(doubtful).collect();

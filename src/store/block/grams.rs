@@ -1,6 +1,6 @@
 //! Finding a word in a line, and the Bloom filter of character pairs and triples that lets a search skip a page.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Page, Words};
 use crate::alarm::station_key;
@@ -58,15 +58,25 @@ impl Filters {
                 text.clone_into(&mut before[part]);
             }
         };
-        let mut station = "";
+        let (mut station, mut text, mut folded_text) = ("", "", String::new());
+        let mut statuses = FxHashMap::default();
         for words in &page.points {
             if std::mem::replace(&mut station, words.station) != words.station {
                 add(0, station);
                 add(1, &fold_name(station));
             }
-            add(2, words.text);
-            add(3, words.status);
-            add(4, &folded(words));
+            // As `folded` does it, but once for all a text's statuses and all a status's texts.
+            if std::mem::replace(&mut text, words.text) != words.text {
+                add(2, text);
+                folded_text = fold_name(text);
+            }
+            let length = folded_text.len();
+            folded_text += statuses.entry(words.status).or_insert_with(|| {
+                add(3, words.status);
+                fold_name(words.status)
+            });
+            add(4, &folded_text);
+            folded_text.truncate(length);
         }
         let mut filter = vec![0; self.grams.len().max(8)];
         for &gram in &self.grams {

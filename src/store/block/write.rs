@@ -61,8 +61,8 @@ impl Drafting {
             Row { id: at.into(), time: row.time(), point }
         };
         let rows = rows.iter().zip(places).map(row).collect();
-        let texts: Vec<_> = firsts.iter().map(|row| alarms.text(row)).collect();
-        let words = firsts.iter().zip(&texts).map(|(row, text)| Words { text, ..Words::of(alarms.point(row)) });
+        let words: Vec<_> = firsts.iter().map(|row| alarms.words(row)).collect();
+        let words = words.iter().map(|(station, text, status)| Words { text, status, station });
         self.draft.add(Page { station_key, points: words.collect(), rows }).map(|()| true)
     }
 
