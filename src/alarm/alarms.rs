@@ -304,6 +304,11 @@ impl Alarms {
         Meanings::Understood(points, Some(written.clone())).into()
     }
 
+    /// The earliest time and the latest.
+    pub fn bounds(&self) -> (i64, i64) {
+        self.rows.iter().fold((i64::MAX, i64::MIN), |(first, last), row| (first.min(row.millis), last.max(row.millis)))
+    }
+
     /// Where the rows are in time order. Both ends are included.
     pub fn between(&self, from: i64, to: i64) -> &[Row] {
         let rows = &self.rows[..self.rows.partition_point(|row| row.millis <= to)];

@@ -46,6 +46,7 @@ pub fn start(engine: &Arc<Engine>, stop: Receiver<()>) -> Result<()> {
     every_tick("upkeep", engine, stop, move |engine| {
         if sealed.elapsed() >= SEAL_EVERY {
             sealed = Instant::now();
+            engine.following.forget_stored_keys();
             engine.seal()?;
         }
         engine.tidy()

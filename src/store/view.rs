@@ -115,6 +115,11 @@ impl View {
     /// Gives pages that have every line in the scope, and maybe others.
     pub fn visit(&self, scope: &Scope, mut visit: impl FnMut(&Page) -> Result<()>) -> Result<()> {
         self.blocks.iter().try_for_each(|block| block.visit(scope, &mut visit))?;
+        self.visit_head(scope, visit)
+    }
+
+    /// The same for the lines that are in no block.
+    pub fn visit_head(&self, scope: &Scope, mut visit: impl FnMut(&Page) -> Result<()>) -> Result<()> {
         for (key, lines) in self.head.iter().filter(|(key, _)| scope.has_station(key)) {
             let wanted = lines.iter().filter(|(_, alarm)| scope.meets(alarm.time.millis, alarm.time.millis));
             visit(&Page::of(key, wanted.map(|(id, alarm)| Line::of(*id, alarm))))?;

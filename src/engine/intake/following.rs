@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
 
+use super::stored::StoredKeys;
 use crate::alarm::Lexicon;
 use crate::engine::link::Answer;
 use crate::engine::{Engine, guarded, paging, upkeep};
@@ -23,6 +24,7 @@ pub struct Following {
     /// Those that clients asked for, beyond the config file's.
     paths: Mutex<Vec<PathBuf>>,
     sources: Mutex<Vec<SourceStatus>>,
+    pub(super) stored_keys: Mutex<StoredKeys>,
 }
 
 impl Following {
@@ -32,6 +34,11 @@ impl Following {
 
     pub fn paths(&self) -> Vec<PathBuf> {
         self.paths.lock().clone()
+    }
+
+    /// Gives back the memory that catching up took.
+    pub fn forget_stored_keys(&self) {
+        *self.stored_keys.lock() = StoredKeys::default();
     }
 
     pub fn stop(&self) {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::gather::{Chunk, Gather};
 use super::overlap::{Claims, find_new};
+use super::stored::StoredKeys;
 use super::unread::keep_unread;
 use crate::engine::api::{Imported, Reading, Update};
 use crate::engine::{Call, Engine};
@@ -55,7 +56,8 @@ impl Engine {
             self.store.seal()?;
             *batch = self.batch()?;
             unread.iter().try_for_each(|row| keep_unread(row, true, batch))?;
-            let mut is_new = find_new(&batch.lines(), &alarms, &runs, claims)?.into_iter();
+            let mut is_new =
+                find_new((&batch.lines(), &mut StoredKeys::default()), &alarms, &runs, claims)?.into_iter();
             alarms.rows.retain(|_| is_new.next() == Some(true));
             let draft = draft.filter(|draft| draft.count() == alarms.rows.len() as u64);
             let draft = draft.map_or_else(|| Drafting::new(&alarms).finish(&alarms), Ok)?;

@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::overlap::{Claims, Run, find_new};
-use crate::alarm::Alarm;
+use super::stored::StoredKeys;
+use crate::alarm::{Alarm, Alarms};
 use crate::engine::events::line_key;
-use crate::store::{Batch, Key, Table};
+use crate::store::{Batch, Key, Scope, Table};
 use crate::tail::Piece;
 
 const CLAIMS_EACH: usize = 16;
@@ -30,7 +31,7 @@ pub fn forget_file(file: u64, batch: &mut Batch) {
 }
 
 /// Each piece's new lines. They must be stored next, in this order.
-pub fn new_lines(pieces: &[Piece], batch: &mut Batch) -> Result<Vec<Vec<Alarm>>> {
+pub fn new_lines(pieces: &[Piece], keys: &mut StoredKeys, batch: &mut Batch) -> Result<Vec<Vec<Alarm>>> {
     let (stored, imports) = (batch.lines(), batch.get(&IMPORTS, [])?.unwrap_or_default());
     let imported = stored.blocks().iter().rev().take_while(|block| block.summary.ids.end > imports.next_id);
     let latest_ms = imported.flat_map(|block| &block.summary.spans).map(|span| span.to).max().max(imports.latest_ms);
@@ -44,7 +45,9 @@ pub fn new_lines(pieces: &[Piece], batch: &mut Batch) -> Result<Vec<Vec<Alarm>>>
     }
     let mut next_id = stored.next_id();
     if runs.iter().any(|run| run.overlaps) {
-        let mut is_new = find_new(&stored, &lines.iter().flatten().cloned().collect(), &runs, &mut claims)?.into_iter();
+        let alarms: Alarms = lines.iter().flatten().cloned().collect();
+        keys.keep_for(&stored, &Scope { times: Some(vec![alarms.bounds()]), ..Scope::default() });
+        let mut is_new = find_new((&stored, keys), &alarms, &runs, &mut claims)?.into_iter();
         lines.iter_mut().for_each(|lines| lines.retain(|_| is_new.next() == Some(true)));
         next_id += lines.iter().map(Vec::len).sum::<usize>() as u64;
     } else {

@@ -54,7 +54,7 @@ impl Engine {
                     .iter()
                     .try_for_each(|line| keep_unread(&unread_row(&file, line), piece.overlaps, batch))?;
             }
-            let (runs, now) = (new_lines(pieces, batch)?, now_ms());
+            let (runs, now) = (new_lines(pieces, &mut self.following.stored_keys.lock(), batch)?, now_ms());
             let all: Vec<Alarm> = runs.concat();
             let ids = batch.add_lines(&all)?;
             let mut groups = [Vec::new(), Vec::new()];

@@ -7,6 +7,7 @@ mod import;
 mod known;
 mod live;
 mod overlap;
+mod stored;
 mod unread;
 
 use anyhow::Result;

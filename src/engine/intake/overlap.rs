@@ -9,9 +9,10 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::stored::{LineKey, StoredKeys};
 use crate::alarm::{Alarms, Row};
 use crate::event::Equals;
-use crate::store::{Scope, View, Words, spans_of};
+use crate::store::{Scope, View, Words};
 
 /// So many lines of one file, in its order.
 pub struct Run {
@@ -46,9 +47,6 @@ impl Claims {
     }
 }
 
-/// Equal for lines that say the same thing at the same time.
-type LineKey = (i64, u64);
-
 /// A line that may be a copy.
 struct Doubtful {
     key: LineKey,
@@ -66,7 +64,7 @@ enum Original {
 
 /// Whether each row is new. The runs divide the rows in order, and the new rows must be stored next, in that order.
 pub fn find_new(
-    stored: &View,
+    (stored, keys): (&View, &mut StoredKeys),
     alarms: &Alarms,
     runs: &[Run],
     claims: &mut FxHashMap<u64, Claims>,
@@ -82,7 +80,8 @@ pub fn find_new(
     // A station at a time, so that its lines stay in the processor's cache.
     for (station_key, places) in alarms.places_by_station_of(doubtful_places(stored, alarms, runs)) {
         let doubtful = keyed(alarms, runs, &ends, &places);
-        let mut stored = stored_keys(stored, station_key, &doubtful)?.into_iter().peekable();
+        let times: Vec<i64> = doubtful.iter().map(|line| line.key.0).collect();
+        let mut stored = keys.at(stored, station_key, &times)?.into_iter().peekable();
         for alike in doubtful.chunk_by(|a, b| a.key == b.key) {
             while stored.next_if(|(key, _)| *key < alike[0].key).is_some() {}
             let ids = std::iter::from_fn(|| stored.next_if(|(key, _)| *key == alike[0].key));
@@ -119,10 +118,7 @@ pub fn find_new(
 
 /// One file alone can only repeat what is stored for the same times.
 fn doubtful_places(stored: &View, alarms: &Alarms, runs: &[Run]) -> impl Iterator<Item = u32> {
-    let (first, last) = alarms
-        .rows
-        .iter()
-        .fold((i64::MAX, i64::MIN), |(first, last), row| (first.min(row.millis), last.max(row.millis)));
+    let (first, last) = alarms.bounds();
     let spans = stored.spans().into_iter().filter(|span| span.from <= last && span.to >= first);
     let mut spans: Vec<(i64, i64)> = spans.map(|span| (span.from, span.to)).collect();
     spans.sort_unstable();
@@ -152,25 +148,6 @@ fn keyed(alarms: &Alarms, runs: &[Run], ends: &[u32], places: &[u32]) -> Vec<Dou
     lines
 }
 
-/// The keys and ids of the station's stored lines at those times, sorted.
-fn stored_keys(stored: &View, station_key: &str, doubtful: &[Doubtful]) -> Result<Vec<(LineKey, u64)>> {
-    let times = spans_of(doubtful.iter().map(|line| line.key.0)).iter().map(|span| (span.from, span.to)).collect();
-    let scope = Scope { stations: vec![station_key.to_owned()], times: Some(times), ..Scope::default() };
-    let mut keys = Vec::new();
-    stored.visit(&scope, |page| {
-        let mut prints = vec![None; page.points.len()];
-        for row in page.rows.iter().filter(|row| scope.meets(row.time.millis, row.time.millis)) {
-            if doubtful.binary_search_by_key(&row.time.millis, |line| line.key.0).is_ok() {
-                let print = prints[row.point].get_or_insert_with(|| page.points[row.point].fingerprint(station_key));
-                keys.push(((row.time.millis, *print), row.id));
-            }
-        }
-        Ok(())
-    })?;
-    keys.sort_unstable();
-    Ok(keys)
-}
-
 #[cfg(test)]
 mod tests {
     use rand::rngs::ChaCha8Rng;
@@ -183,27 +160,38 @@ mod tests {
 
     #[test]
     fn a_line_is_stored_as_often_as_the_file_that_has_it_most_however_the_files_are_cut() {
-        let (lexicon, folder) = (Lexicon::load(&Assets::default()).unwrap(), tempfile::tempdir().unwrap());
-        let store = Store::open(Folder::new(folder.path()).lock_alone().unwrap()).unwrap();
+        let lexicon = Lexicon::load(&Assets::default()).unwrap();
         let points = ["城东变", "北郊变"].map(|station| std::sync::Arc::new(lexicon.point(station, "油温高", "动作")));
         let alarm = |&(_, line): &(u64, usize)| Alarm {
             time: Time { millis: line as i64 / 2, offset: 0 },
             point: points[line % 2].clone(),
         };
         for seed in 0..40 {
-            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            let (mut random, folder) = (ChaCha8Rng::seed_from_u64(seed), tempfile::tempdir().unwrap());
+            let store = Store::open(Folder::new(folder.path()).lock_alone().unwrap()).unwrap();
             // Each with its file. Half of the time the files take turns, as followed ones do.
             let mut lines = Vec::from_iter((0..60).map(|_| (random.random_range(0..4), random.random_range(0..8))));
             lines.sort_by_key(|&(file, _)| file * (seed % 2));
             let (mut batch, mut claims, mut stored) = (store.batch(), FxHashMap::default(), [0; 8]);
+            let mut keys = StoredKeys::default();
             for chunk in lines.chunks(random.random_range(5..40)) {
                 let run = |run: &[(u64, usize)]| Run { file: run[0].0, lines: run.len(), overlaps: true };
                 let runs: Vec<Run> = chunk.chunk_by(|a, b| a.0 == b.0).map(run).collect();
-                let is_new = find_new(&batch.lines(), &chunk.iter().map(alarm).collect(), &runs, &mut claims).unwrap();
+                // Half of the time, the keys of blocks are kept.
+                if seed % 4 < 2 {
+                    keys.keep_for(&batch.lines(), &Scope::default());
+                }
+                let is_new =
+                    find_new((&batch.lines(), &mut keys), &chunk.iter().map(alarm).collect(), &runs, &mut claims)
+                        .unwrap();
                 let new: Vec<_> =
                     chunk.iter().zip(is_new).filter(|(_, is_new)| *is_new).map(|(line, _)| line).collect();
                 new.iter().for_each(|(_, line)| stored[*line] += 1);
                 batch.add_lines(&Vec::from_iter(new.into_iter().map(alarm))).unwrap();
+                if random.random() {
+                    store.commit(batch).and_then(|()| store.seal()).unwrap();
+                    batch = store.batch();
+                }
             }
             let in_file = |file, line| lines.iter().filter(|&&other| other == (file, line)).count();
             let most = std::array::from_fn(|line| (0..4).map(|file| in_file(file, line)).max().unwrap());

@@ -93,6 +93,11 @@ impl Block {
         self.retired.store(true, Ordering::Relaxed);
     }
 
+    /// Whether it may have lines at the scope's times.
+    pub fn meets(&self, scope: &Scope) -> bool {
+        self.summary.spans.iter().any(|span| scope.meets(span.from, span.to))
+    }
+
     /// Gives each page that may have lines in the scope.
     pub fn visit(&self, scope: &Scope, visit: &mut dyn FnMut(&Page) -> Result<()>) -> Result<()> {
         self.inflate(scope, &mut |station_key, bytes| {
@@ -118,7 +123,7 @@ impl Block {
     }
 
     fn inflate<'a>(&'a self, scope: &Scope, give: &mut dyn FnMut(&'a str, Vec<u8>) -> Result<()>) -> Result<()> {
-        if !self.summary.spans.iter().any(|span| scope.meets(span.from, span.to)) {
+        if !self.meets(scope) {
             return Ok(());
         }
         let (damaged, (file, directory)) = (|| damaged(&self.path), self.opened()?);
