@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Engine, areas};
-use crate::alarm::{Lexicon, Point};
+use crate::alarm::{Lexicon, Point, Signal, around_reading};
 use crate::classify::Classifier;
 use crate::store::Words;
 
@@ -25,6 +25,16 @@ fn cached<T>(slot: &Mutex<Option<Arc<T>>>, load: impl FnOnce() -> Result<T>) -> 
         Some(loaded) => Ok(loaded.clone()),
         empty => Ok(empty.insert(Arc::new(load()?)).clone()),
     }
+}
+
+/// A decimal number that is part of a name or of a wording is no reading. A trigger is always read for itself.
+fn differs_only_in_reading(point: &Point, words: &Words) -> bool {
+    let Signal { bay, wording, .. } = &point.signal;
+    (point.station.as_str(), point.status.as_str()) == (words.station, words.status)
+        && around_reading(&point.text) == around_reading(words.text)
+        && [point.text.as_str(), words.text].iter().all(|&text| around_reading(text).0 != text)
+        && ![&bay.name, &bay.breaker, wording].iter().any(|name| name.contains('.'))
+        && !point.signal.is_trigger()
 }
 
 impl Engine {
@@ -52,10 +62,14 @@ impl Engine {
 
     /// What stored words mean now.
     pub fn point(&self, words: &Words) -> Result<Arc<Point>> {
-        let key = words.fingerprint(words.station);
+        let key = words.fingerprint_without_reading(words.station);
         let mut points = self.meaning.points.lock();
-        if let Some(point) = points.get(&key).filter(|point| Words::of(point) == *words) {
-            return Ok(point.clone());
+        match points.get(&key) {
+            Some(point) if Words::of(point) == *words => return Ok(point.clone()),
+            Some(point) if differs_only_in_reading(point, words) => {
+                return Ok(Point { text: words.text.to_owned(), ..Point::clone(point) }.into());
+            }
+            _ => {}
         }
         if points.len() >= CACHED_POINTS {
             points.clear();

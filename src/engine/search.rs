@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Engine;
 use super::api::{AlarmRow, Cursor, Found, Query};
 use super::events::line_key;
-use crate::alarm::{Alarm, DAY_MS, Level, Time, around_reading, station_key};
+use crate::alarm::{Alarm, DAY_MS, Level, Time, station_key};
 use crate::store::{BLOCK_LINES, Grams, Page, Row, Scope, Span, View, Words};
 
 /// A search reads one slice of time after another, and sorts each. Slices grow while they have few matches.
@@ -107,8 +107,7 @@ fn level_of(engine: &Engine, words: &Words, known: &mut FxHashMap<u64, Level>) -
     if known.len() >= REMEMBERED_LEVELS {
         known.clear();
     }
-    let (before, after) = around_reading(words.text);
-    Ok(match known.entry(Words { text: before, ..*words }.fingerprint(after)) {
+    Ok(match known.entry(words.fingerprint_without_reading("")) {
         Entry::Occupied(level) => *level.get(),
         Entry::Vacant(level) => *level.insert(engine.point(words)?.signal.level),
     })

@@ -17,6 +17,9 @@ use super::{Block, View};
 /// The first byte of the keys of every kept table.
 pub(super) const KEPT_KEYS: u8 = b'!';
 
+/// Most rows fit, and so are written without growing.
+const ROW_BYTES: usize = 256;
+
 /// Rows are stored with postcard, which cannot read serde's `flatten`, `untagged` or `skip_serializing_if`.
 pub struct Table<V> {
     name: &'static str,
@@ -141,7 +144,7 @@ impl Batch {
     }
 
     pub fn put<V: Serialize>(&mut self, table: &Table<V>, key: impl AsRef<[u8]>, value: &V) -> Result<()> {
-        self.writes.insert(table.key(key), Some(postcard::to_stdvec(value)?));
+        self.writes.insert(table.key(key), Some(postcard::to_extend(value, Vec::with_capacity(ROW_BYTES))?));
         Ok(())
     }
 

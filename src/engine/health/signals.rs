@@ -167,6 +167,8 @@ impl Signals {
 }
 
 /// The text either side of the measured value in it, which differs between an alarm and its reset.
+///
+/// It is bolder than `around_reading`, whose lines must mean the same: a whole number with a unit counts here.
 fn around_value(text: &str) -> (&str, &str) {
     let after = &text[text.bytes().rposition(|byte| byte.is_ascii_digit()).map_or(text.len(), |last| last + 1)..];
     let before = text[..text.len() - after.len()].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::alarm::{Alarm, Point, Time};
+use crate::alarm::{Alarm, Point, Time, around_reading};
 use crate::store::pack;
 
 const RARE_LINES: usize = 2;
@@ -21,6 +21,12 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     pub fn of(point: &'a Point) -> Self {
         Self { text: &point.text, status: &point.status, station: &point.station }
+    }
+
+    /// As [`Self::fingerprint`], and also for lines that differ in their reading.
+    pub fn fingerprint_without_reading(&self, station: &str) -> u64 {
+        let (before, after) = around_reading(self.text);
+        xxh3_64_with_seed(after.as_bytes(), Self { text: before, ..*self }.fingerprint(station))
     }
 
     /// Equal for the same text and status under the same name for the station.
