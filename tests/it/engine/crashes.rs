@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{scope, sleep};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -94,4 +94,24 @@ fn no_line_event_or_label_is_lost_or_doubled() {
         site.json(&["events"]).iter().filter(is_labelled).map(|event| text(event, "id").to_owned()).collect();
     assert_eq!(labelled, confirmed);
     assert_eq!(fs::read_to_string(site.path("data/journal")).unwrap().lines().count(), confirmed.len());
+}
+
+#[test]
+fn an_import_that_is_killed_and_run_again_gives_the_store_of_a_clean_one() {
+    let (clean, site, mut random) = (Site::new(), Site::new(), ChaCha8Rng::seed_from_u64(3));
+    clean.run(&["simulate", "--lines", "130000", "--background", "30", "-o", "a.log"]);
+    let (log, start) = (clean.path("a.log"), Instant::now());
+    let import = ["import", "alarms", log.to_str().unwrap()];
+    clean.run(&import);
+    let whole = start.elapsed();
+    for _ in 0..6 {
+        let _import = site.spawn(&import);
+        sleep(whole.mul_f64(random.random_range(0.1..0.7)));
+    }
+    site.run(&import);
+    assert!(super::events(&site) == super::events(&clean), "the events differ");
+    assert_eq!(
+        ["alarms", "events"].map(|what| count(&site, what)),
+        ["alarms", "events"].map(|what| count(&clean, what))
+    );
 }

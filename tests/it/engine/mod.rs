@@ -8,6 +8,7 @@ mod importing;
 mod keeping;
 mod rebuilding;
 mod sharing;
+mod upgrading;
 
 use std::fmt::Write;
 use std::io::Read;
@@ -55,10 +56,11 @@ pub fn text<'a>(value: &'a Value, field: &str) -> &'a str {
 
 /// What must not depend on how or when the lines were read.
 fn events(site: &Site) -> Vec<[Value; 4]> {
-    site.json(&["events"])
-        .iter()
-        .map(|event| ["id", "time", "type", "alarms"].map(|field| event[field].clone()))
-        .collect()
+    site.json(&["events"]).iter().map(outline_of).collect()
+}
+
+fn outline_of(event: &Value) -> [Value; 4] {
+    ["id", "time", "type", "alarms"].map(|field| event[field].clone())
 }
 
 /// Returns once it runs the engine. It asks nothing until then, as a command would take the folder from it.
