@@ -167,7 +167,7 @@ impl Skimmer {
 
     pub fn is_full(&self) -> bool {
         // Points in brief are spelt out a station at a time, so with many stations more of them fit.
-        let times = if self.purpose == Purpose::Storing { (self.stations.keys.len() / 16).clamp(1, 3) } else { 1 };
+        let times = if self.purpose == Purpose::Storing { (self.stations.keys.len() / 16).clamp(1, 2) } else { 1 };
         self.written.count() >= times * MOST_WRITTEN || self.written.bytes() >= times * MOST_WRITTEN_BYTES
     }
 

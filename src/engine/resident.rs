@@ -19,3 +19,8 @@ pub fn set_working(is_working: bool) {
         mimalloc::option_set(mi_option_purge_delay, delay);
     }
 }
+
+/// Lets this thread use again the buffers that it made and another thread has since freed.
+pub fn reclaim() {
+    mimalloc::collect(false);
+}

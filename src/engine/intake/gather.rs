@@ -13,13 +13,15 @@ use super::overlap::Run;
 use super::unread::unread_row;
 use crate::alarm::{Alarms, Parser, Purpose, Unread, each_log};
 use crate::engine::api::{Imported, Reading, UnreadRow};
-use crate::engine::{Engine, Meter, Progress};
+use crate::engine::{Engine, Meter, Progress, resident};
 use crate::store::{BLOCK_LINES, Drafting};
 use crate::tail::{LINES_TO_KNOW_A_SIGNAL, Serial};
 use crate::text::{EncodingGuess, Lang, Phrases};
 
 /// Storing a chunk holds the writer's lock, so chunks are small while live alarms may be waiting for it.
 const LINES_WHILE_FOLLOWING: usize = 64 * 1024;
+/// The storing thread has nothing to do until the first chunk comes, and then has the model to load.
+const LINES_AT_FIRST: usize = 100_000;
 const MOST_UNREAD_AT_ONCE: usize = 2000;
 /// A file that has shown no alarm after this many lines is not a log.
 const MOST_BEFORE_FIRST_ALARM: usize = 10_000;
@@ -54,7 +56,7 @@ pub struct Gather<'a> {
 
 impl<'a> Gather<'a> {
     pub fn new(engine: &'a Engine, full: Sender<Chunk>, overlapping: &'a AtomicBool) -> Result<Self> {
-        let (phrases, most_lines) = (Phrases::load(&engine.assets, Lang::En)?, chunk_lines(engine));
+        let (phrases, most_lines) = (Phrases::load(&engine.assets, Lang::En)?, chunk_lines(engine).min(LINES_AT_FIRST));
         let (imported, runs, counted, unread, spool, long, understood) = Default::default();
         Ok(Self {
             engine,
@@ -180,7 +182,7 @@ impl<'a> Gather<'a> {
             self.understood.extend(rows.split_off(..run.lines).into_iter().flatten().any(is_known).then_some(run.file));
         }
         let drafting = (!self.overlapping.load(Ordering::Relaxed)).then(|| Drafting::new(&alarms));
-        self.send(Chunk { alarms, drafting, runs, unread })
+        self.send(Chunk { alarms, drafting, runs, unread }).map(|()| resident::reclaim())
     }
 
     /// Works on its block for as long as the other thread is busy, so that neither waits, whichever has more to do.

@@ -179,17 +179,16 @@ impl Index {
         Tree::open(self.new_place()).map(Arc::new)
     }
 
-    fn caught_up(&self) -> Result<Arc<Layers>> {
-        let _writing = self.shadow.lock();
-        self.catch_up().map(|()| self.layers())
-    }
-
     pub fn flush(&self) -> Result<()> {
-        self.caught_up()?.tree.flush().context(CANNOT_WRITE)
+        let _writing = self.shadow.lock();
+        self.catch_up()?;
+        self.layers().tree.flush().context(CANNOT_WRITE)
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.caught_up()?.tree.sync().context(CANNOT_WRITE)
+        let _writing = self.shadow.lock();
+        self.catch_up()?;
+        self.layers().tree.sync().context(CANNOT_WRITE)
     }
 
     /// Fixes the moment that the copy shows. `None` while another copy is being made.

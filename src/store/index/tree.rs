@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -25,6 +25,8 @@ pub const REMOVED: &[u8] = &[0xff; 20];
 
 pub struct Tree {
     db: sled::Db,
+    /// Nothing has been written since the last fsync, as all through a long job.
+    is_synced: AtomicBool,
     // After `db`, which must be closed before this is dropped.
     files: Files,
 }
@@ -71,7 +73,11 @@ fn row(key: IVec, value: IVec) -> Row {
 
 impl Tree {
     pub fn open(place: Place) -> Result<Self> {
-        Ok(Self { db: open(place.path())?, files: Files { place, written: AtomicUsize::new(0) } })
+        Ok(Self {
+            db: open(place.path())?,
+            is_synced: false.into(),
+            files: Files { place, written: AtomicUsize::new(0) },
+        })
     }
 
     pub fn place(&self) -> &Place {
@@ -106,6 +112,7 @@ impl Tree {
                 None => batch.remove(key),
             }
         }
+        self.is_synced.store(false, Ordering::SeqCst);
         Ok(self.db.apply_batch(batch)?)
     }
 
@@ -121,10 +128,15 @@ impl Tree {
         self.entries().filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
     }
 
-    /// sled's own flush stops short of an fsync, and leaves out the files of large values.
+    /// sled's own flush stops short of an fsync, and leaves out the files of large values. Nobody may write meanwhile.
     pub fn sync(&self) -> Result<()> {
+        if self.is_synced.load(Ordering::SeqCst) {
+            return Ok(());
+        }
         self.db.flush()?;
         // sled may delete a file meanwhile.
-        Ok(self.entries().filter_map(|entry| File::open(entry.path()).ok()).try_for_each(|file| file.sync_all())?)
+        self.entries().filter_map(|entry| File::open(entry.path()).ok()).try_for_each(|file| file.sync_all())?;
+        self.is_synced.store(true, Ordering::SeqCst);
+        Ok(())
     }
 }
