@@ -106,8 +106,11 @@ class Bench:
         shutil.rmtree(WORK / "store", ignore_errors=True)
 
     def log(self, lines: int, *options: str) -> Path:
+        return self.simulated(f"--lines={lines}", *options)
+
+    def simulated(self, *options: str) -> Path:
         """Written afresh, which also leaves it in the page cache for everyone alike."""
         path = WORK / "alarms.log"
-        once(self.command("simulate", f"--lines={lines}", "--output", path, *options))
+        once(self.command("simulate", "--output", path, *options))
         os.sync()
         return path

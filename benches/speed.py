@@ -142,3 +142,10 @@ def province(bench: Bench) -> None:
             row += [str(timing), timing.memory()]
         rows.append(row)
     table("A province", ["Lines", "`classify`", "Memory", "`import alarms`", "Memory"], rows)
+
+    rows = []
+    for faults in (13_500, 135_000):
+        log = bench.simulated(f"--faults={faults}", "--background=10")
+        timing, [status] = fresh_import(bench, log), bench.json("status")
+        rows.append([f"{status['events']:,}", f"{status['alarms']:,}", str(timing), timing.memory()])
+    table("A city with many events and few other lines", ["Events", "Lines", "`import alarms`", "Memory"], rows)
