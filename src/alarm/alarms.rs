@@ -315,11 +315,17 @@ impl Alarms {
         &rows[rows.partition_point(|row| row.millis < from)..]
     }
 
+    /// A table to look up by [`Row::point`].
+    pub fn for_each_point<T>(&self) -> Vec<Option<T>> {
+        let count = self.rows.iter().map(|row| row.point as usize + 1).max().unwrap_or(0);
+        std::iter::repeat_with(|| None).take(count).collect()
+    }
+
     /// For each point, in the order that they first come: the place of its latest row, and how many it has.
     pub fn latest(&self) -> Vec<(usize, u64)> {
-        let (mut latest, mut places) = (Vec::new(), FxHashMap::default());
+        let (mut latest, mut places) = (Vec::new(), self.for_each_point());
         for (at, row) in self.rows.iter().enumerate() {
-            let place = *places.entry(row.point).or_insert_with(|| {
+            let place = *places[row.point as usize].get_or_insert_with(|| {
                 latest.push((at, 0));
                 latest.len() - 1
             });

@@ -6,6 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 use zstd::bulk::{Compressor, Decompressor};
 
+/// Most values fit, and so are written without growing.
+const USUAL: usize = 32 << 10;
 const LARGEST: usize = 1 << 30;
 
 thread_local! {
@@ -14,7 +16,7 @@ thread_local! {
 }
 
 pub fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
-    let bytes = postcard::to_stdvec(value)?;
+    let bytes = postcard::to_extend(value, Vec::with_capacity(USUAL))?;
     Ok(COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(&bytes))?)
 }
 

@@ -139,10 +139,10 @@ impl Signals {
         }
         let key = signal_key(point);
         let is_full = self.marks.len() >= MOST_MARKS;
-        let old = match self.marks.get(&key) {
+        let old = match self.marks.get_mut(&key) {
             Some(old) if !supersedes(millis, old.millis, now) => return Ok(()),
             None if !is_vital(role) && (is_full || !is_alarm) => return Ok(()),
-            old => old.and_then(|old| old.raised.clone()),
+            old => old.and_then(|old| old.raised.take()),
         };
         let was_stored = old.is_some();
         let raised = match old {

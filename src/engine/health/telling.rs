@@ -33,11 +33,12 @@ pub fn telling(alarms: &Alarms) -> (Vec<Alarm>, Vec<u64>) {
         }
         _ => None,
     };
-    let repeated = lines.iter().filter(|(_, count)| *count > 1);
-    let mut wanted: FxHashMap<_, _> =
-        repeated.filter_map(|&(last, _)| Some((rows[last].point, (last, earlier(last)?)))).collect();
+    let mut wanted = alarms.for_each_point();
+    for &(last, _) in lines.iter().filter(|(_, count)| *count > 1) {
+        wanted[rows[last].point as usize] = earlier(last).map(|earlier| (last, earlier));
+    }
     for (at, row) in rows.iter().enumerate() {
-        match wanted.get_mut(&row.point).filter(|(last, _)| *last != at) {
+        match wanted[row.point as usize].as_mut().filter(|(last, _)| *last != at) {
             Some((_, Earlier::All)) => lines.push((at, 0)),
             Some((_, Earlier::FirstSince { reset, first })) if *reset < Some(order(at)) => {
                 *first = Some(first.map_or(order(at), |first| first.min(order(at))));
@@ -45,7 +46,7 @@ pub fn telling(alarms: &Alarms) -> (Vec<Alarm>, Vec<u64>) {
             _ => {}
         }
     }
-    for (_, earlier) in wanted.into_values() {
+    for (_, earlier) in wanted.into_iter().flatten() {
         if let Earlier::FirstSince { first: Some((_, at)), .. } = earlier {
             lines.push((at, 0));
         }

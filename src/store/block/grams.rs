@@ -8,6 +8,7 @@ use crate::text::fold_name;
 
 /// With a byte for each gram, about 2% of absent grams seem present.
 const PROBES: u32 = 4;
+const RECENT: usize = 2048;
 
 fn each_gram(text: &str, mut give: impl FnMut(u64)) {
     let mix = |chars: u64| {
@@ -42,11 +43,16 @@ fn folded(words: &Words) -> String {
 #[derive(Default)]
 pub struct Filters {
     grams: FxHashSet<u64>,
+    /// Some of `grams`, each in the one place where it can be. Most grams come many times, and stop here.
+    recent: Vec<u64>,
 }
 
 impl Filters {
     pub fn of(&mut self, page: &Page) -> Vec<u8> {
         self.grams.clear();
+        // Each place starts with a value that belongs in the next, and so matches no gram.
+        self.recent.clear();
+        self.recent.extend((1..=RECENT as u64).map(|next| next << 32));
         // Sorted points mostly begin as the one before does, and those grams are in already.
         let mut before: [String; 5] = Default::default();
         let mut add = |part: usize, text: &str| {
@@ -54,7 +60,11 @@ impl Filters {
                 text.floor_char_boundary(text.bytes().zip(before[part].bytes()).take_while(|(a, b)| a == b).count());
             let overlap = text[..same].char_indices().nth_back(1).map_or(0, |(at, _)| at);
             if same < text.len() {
-                each_gram(&text[overlap..], |gram| _ = self.grams.insert(gram));
+                each_gram(&text[overlap..], |gram| {
+                    if std::mem::replace(&mut self.recent[(gram >> 32) as usize % RECENT], gram) != gram {
+                        self.grams.insert(gram);
+                    }
+                });
                 text.clone_into(&mut before[part]);
             }
         };

@@ -65,7 +65,7 @@ pub struct Page<'a> {
 }
 
 /// Ids, times and offsets are each the difference from the row before. Ids count from their block's first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Columns<'a> {
     #[serde(borrow)]
     points: Vec<Words<'a>>,
@@ -73,6 +73,13 @@ struct Columns<'a> {
     id: Vec<u64>,
     millis: Vec<i64>,
     offset: Vec<i32>,
+}
+
+/// Numbers that sort as the text's first bytes do, and are quicker to compare.
+fn beginning(text: &str) -> [u64; 5] {
+    let (mut bytes, length) = ([[0; 8]; 5], text.len().min(40));
+    bytes.as_flattened_mut()[..length].copy_from_slice(&text.as_bytes()[..length]);
+    bytes.map(u64::from_be_bytes)
 }
 
 impl<'a> Page<'a> {
@@ -93,10 +100,12 @@ impl<'a> Page<'a> {
     /// Sorting the points first keeps like texts together, which suits both compression and the filters.
     /// Rare points are set apart, so that a search for one need not read the many rows of its neighbours.
     pub(super) fn split(self, points_each: usize) -> Vec<Self> {
-        let mut order: Vec<usize> = (0..self.points.len()).collect();
-        let mut lines = vec![0; order.len()];
+        let mut lines = vec![0; self.points.len()];
         self.rows.iter().for_each(|row| lines[row.point] += 1);
-        order.sort_unstable_by_key(|&point| (lines[point] > RARE_LINES, &self.points[point]));
+        let key = |(point, words): (usize, &Words)| ((lines[point] > RARE_LINES, beginning(words.text)), point);
+        let mut order: Vec<_> = self.points.iter().enumerate().map(key).collect();
+        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| self.points[a.1].cmp(&self.points[b.1])));
+        let order: Vec<usize> = order.into_iter().map(|(_, point)| point).collect();
         let each = order.len().div_ceil(order.len().div_ceil(points_each).max(1)).max(1);
         let mut places = vec![(0, 0); order.len()];
         order.iter().enumerate().for_each(|(rank, &point)| places[point] = (rank / each, rank % each));
@@ -118,7 +127,14 @@ impl<'a> Page<'a> {
     }
 
     pub(super) fn encode(&self) -> Result<Vec<u8>> {
-        let mut columns = Columns { points: self.points.clone(), ..Columns::default() };
+        let count = self.rows.len();
+        let mut columns = Columns {
+            points: self.points.clone(),
+            point: Vec::with_capacity(count),
+            id: Vec::with_capacity(count),
+            millis: Vec::with_capacity(count),
+            offset: Vec::with_capacity(count),
+        };
         let (mut id, mut time) = (0_u64, Time { millis: 0, offset: 0 });
         for row in &self.rows {
             columns.point.push(u32::try_from(row.point)?);
