@@ -5,10 +5,14 @@ use mimalloc::sys::mi_option_purge_delay;
 /// The allocator's own default.
 const WHILE_WORKING_MS: std::ffi::c_long = 1000;
 
-/// Call it early: a huge page stays whole once any of it has been touched.
 pub fn keep_little() {
-    nix::sys::prctl::set_thp_disable(true).ok();
+    use_small_pages();
     set_working(false);
+}
+
+/// Call it early: a huge page stays whole once any of it has been touched.
+pub fn use_small_pages() {
+    nix::sys::prctl::set_thp_disable(true).ok();
 }
 
 /// Training and importing reuse large buffers, and would be slowed by giving each back.
@@ -18,9 +22,4 @@ pub fn set_working(is_working: bool) {
         mimalloc::collect(true);
         mimalloc::option_set(mi_option_purge_delay, delay);
     }
-}
-
-/// Lets this thread use again the buffers that it made and another thread has since freed.
-pub fn reclaim() {
-    mimalloc::collect(false);
 }

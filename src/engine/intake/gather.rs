@@ -13,7 +13,7 @@ use super::overlap::Run;
 use super::unread::unread_row;
 use crate::alarm::{Alarms, Parser, Purpose, Unread, each_log};
 use crate::engine::api::{Imported, Reading, UnreadRow};
-use crate::engine::{Engine, Meter, Progress, resident};
+use crate::engine::{Engine, Meter, Progress};
 use crate::store::{BLOCK_LINES, Drafting};
 use crate::tail::{LINES_TO_KNOW_A_SIGNAL, Serial};
 use crate::text::{EncodingGuess, Lang, Phrases};
@@ -182,7 +182,7 @@ impl<'a> Gather<'a> {
             self.understood.extend(rows.split_off(..run.lines).into_iter().flatten().any(is_known).then_some(run.file));
         }
         let drafting = (!self.overlapping.load(Ordering::Relaxed)).then(|| Drafting::new(&alarms));
-        self.send(Chunk { alarms, drafting, runs, unread }).map(|()| resident::reclaim())
+        self.send(Chunk { alarms, drafting, runs, unread })
     }
 
     /// Works on its block for as long as the other thread is busy, so that neither waits, whichever has more to do.
