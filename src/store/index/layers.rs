@@ -14,12 +14,15 @@ use sled::IVec;
 
 use super::place::Place;
 use super::rows::{Layer, Merged, Row};
-use super::slab::Slab;
+use super::slab::{Slab, table_of};
 use super::tree::{REMOVED, Tree};
 use crate::store::{Folder, write_atomically};
 
 const CURRENT: &str = "current";
 const MERGED_AT_ONCE: usize = 4;
+/// A removal leaves a mark only if a slab has the row, or a table whose rows come and go would fill with marks.
+/// Past this many in one table at once, marking them all is quicker than looking.
+const MOST_LOOKED_UP: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
@@ -92,12 +95,19 @@ impl Layers {
         Merged::new([top, self.tree.range(keys)].into_iter().chain(slabs))
     }
 
-    /// All of them or none.
+    /// All of them or none. They are in the order of their keys.
     pub fn apply(&self, rows: impl Iterator<Item = Result<Row>>) -> Result<()> {
-        self.tree.apply(rows.map(|row| match row? {
-            (key, None) if self.get_from_slabs(&key)?.is_some() => Ok((key, Some(REMOVED.into()))),
-            row => Ok(row),
-        }))
+        let mut rows: Vec<Row> = rows.collect::<Result<_>>()?;
+        for table in rows.chunk_by_mut(|a, b| table_of(&a.0) == table_of(&b.0)) {
+            let are_many = table.iter().filter(|(_, value)| value.is_none()).count() > MOST_LOOKED_UP;
+            for (key, value) in table.iter_mut().filter(|(_, value)| value.is_none()) {
+                if self.slabs.iter().any(|slab| slab.may_have(key)) && (are_many || self.get_from_slabs(key)?.is_some())
+                {
+                    *value = Some(REMOVED.into());
+                }
+            }
+        }
+        self.tree.apply(rows)
     }
 
     /// How many slabs a new one of that size takes in. Those of like size merge, so a row is rewritten only a few times.

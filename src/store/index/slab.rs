@@ -68,7 +68,7 @@ fn encode((key, value): &Row, page: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-fn table_of(key: &[u8]) -> &[u8] {
+pub fn table_of(key: &[u8]) -> &[u8] {
     &key[..memchr::memchr(0, key).unwrap_or(0)]
 }
 
@@ -136,9 +136,17 @@ impl Slab {
         read().with_context(|| format!("{} is damaged; run `gridtail rebuild`", self.place.path().display()))
     }
 
+    fn page_for(&self, key: &[u8]) -> Option<&Page> {
+        self.directory.pages.get(self.directory.pages_before(key)).filter(|page| self.directory.first(page) <= key)
+    }
+
+    /// It reads nothing.
+    pub fn may_have(&self, key: &[u8]) -> bool {
+        self.page_for(key).is_some()
+    }
+
     pub fn get(&self, key: &[u8]) -> Result<Option<Row>> {
-        let page = self.directory.pages.get(self.directory.pages_before(key));
-        let Some(page) = page.filter(|page| self.directory.first(page) <= key) else { return Ok(None) };
+        let Some(page) = self.page_for(key) else { return Ok(None) };
         Ok(self.read(page, |other| other < key, |other| other > key)?.pop())
     }
 

@@ -59,8 +59,14 @@ fn any_mix_of_writes_compactions_and_restarts_reads_as_one_map() {
         let (mut index, mut model) = (open(), Writes::new());
         for step in 0..60 {
             let count = [3, 300][random.random_range(0..2)];
-            let write =
-                |_| (key(&mut random), random.random_bool(0.7).then(|| vec![step; random.random_range(0..2000)]));
+            let write = |_| {
+                (
+                    key(&mut random),
+                    random
+                        .random_bool(if step % 2 == 0 { 0.7 } else { 0.3 })
+                        .then(|| vec![step; random.random_range(0..2000)]),
+                )
+            };
             let writes: Writes = (0..count).map(write).collect();
             model.extend(writes.clone());
             model.retain(|_, value| value.is_some());

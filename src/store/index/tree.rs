@@ -102,10 +102,9 @@ impl Tree {
     }
 
     /// All of them or none.
-    pub fn apply(&self, rows: impl Iterator<Item = Result<Row>>) -> Result<()> {
+    pub fn apply(&self, rows: Vec<Row>) -> Result<()> {
         let mut batch = sled::Batch::default();
-        for row in rows {
-            let (key, value) = row?;
+        for (key, value) in rows {
             self.files.written.fetch_add(key.len() + value.as_ref().map_or(0, |value| value.len()), Ordering::Relaxed);
             match value {
                 Some(value) => batch.insert(key, value),
