@@ -140,7 +140,16 @@ fn line_name(scan: &Scan, at: usize) -> Range<usize> {
         let piece = &pieces[start - 1];
         let too_long = pieces[at].span.start - piece.span.start > LONGEST_NAME_BYTES;
         let is_code = piece.shape == Shape::Term && scan.folded(piece).bytes().all(|b| b.is_ascii_digit());
-        if too_long || piece.tags.meets(NAME_ENDS) && !is_code || matches!(piece.shape, Shape::Kv(_) | Shape::Value) {
+        // In `Earth fault on Feeder Mill Lane` the signal comes first, but `Stoke on Trent feeder` is all name.
+        let leads_in = match scan.folded(piece) {
+            "at" => true,
+            word => start == at && ["on", "in", "of", "for", "from"].contains(&word),
+        };
+        if too_long
+            || leads_in
+            || piece.tags.meets(NAME_ENDS) && !is_code
+            || matches!(piece.shape, Shape::Kv(_) | Shape::Value)
+        {
             break;
         }
         start -= 1;
@@ -191,6 +200,9 @@ fn bare_name(scan: &Scan) -> Range<usize> {
     let in_name = |&at: &usize| match pieces[at].shape {
         Shape::Word | Shape::Unit => true,
         Shape::Number => pieces[at].span.len() == 1,
+        Shape::Term if at == start && scan.folded(&pieces[at]) == "no" => {
+            pieces.get(at + 1).is_some_and(|next| next.shape == Shape::Number)
+        }
         // The 柜 of 东区补柜 changes nothing in a signal, but it is part of this name.
         _ => {
             pieces[at].tags == Tags::of(&[Tag::Filler])

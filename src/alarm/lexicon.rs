@@ -6,9 +6,11 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use std::sync::Arc;
 
+use super::meaning::Text;
+use super::memo::Memo;
 use super::scan::{Scan, Scanner, flatten};
 use super::tag::{Tag, Tags};
-use super::{Point, Role, meaning, station};
+use super::{Glossary, Point, Role, meaning, station, status};
 use crate::assets::{Asset, Assets};
 use crate::text::fold_name;
 
@@ -36,6 +38,20 @@ pub struct Lexicon {
     scanner: Arc<Scanner>,
     names: Vec<(Part, Vec<String>)>,
     taught: FxHashMap<String, Role>,
+    glossary: Glossary,
+    pub(super) memos: Arc<Memos>,
+}
+
+/// None of these depends on what is taught or guessed.
+#[derive(Default)]
+pub(super) struct Memos {
+    /// A bit for each [`Part`] that the cell names.
+    parts: Memo<u16>,
+    station_keys: Memo<String>,
+    statuses: Memo<Arc<Scan<'static>>>,
+    texts: Memo<Arc<Text>, 128>,
+    pub cells: Memo<status::Cell>,
+    pub is_plant: Memo<bool>,
 }
 
 impl Lexicon {
@@ -61,7 +77,8 @@ impl Lexicon {
             names.push((named(part)?, words.split('|').map(fold_name).collect()));
             Ok(())
         })?;
-        Ok(Self { scanner: Scanner::new(terms.into_iter().collect())?.into(), names, taught: FxHashMap::default() })
+        let (taught, glossary, memos) = Default::default();
+        Ok(Self { scanner: Scanner::new(terms.into_iter().collect())?.into(), names, taught, glossary, memos })
     }
 
     /// From now on, lines with this [`Signal::wording`](super::Signal::wording) have that role, and so do unknown
@@ -70,12 +87,23 @@ impl Lexicon {
         self.taught.insert(wording.to_owned(), role);
     }
 
+    /// The same with another model's guesses. What operators have taught outranks them.
+    pub fn with_glossary(&self, glossary: Glossary) -> Self {
+        Self { glossary, ..self.clone() }
+    }
+
     pub fn point(&self, station: &str, text: &str, status: &str) -> Point {
         let station = station::plain_name(station);
-        let station_key = station::station_key(station);
-        let signal =
-            meaning::understand(&self.scan(text), &self.scan(status), |wording| self.taught.get(wording).copied());
+        let station_key = self.station_key(station);
+        let words = self.memos.texts.get(text, || Text::new(self.scan(text).into_owned()).into());
+        let said = self.memos.statuses.get(status, || self.scan(status).into_owned().into());
+        let taught = |wording: &str| self.taught.get(wording).copied();
+        let signal = meaning::understand(&words, &said, taught, &self.glossary);
         Point { station: station.to_owned(), station_key, text: text.to_owned(), status: status.to_owned(), signal }
+    }
+
+    pub(super) fn station_key(&self, station: &str) -> String {
+        self.memos.station_keys.get(station, || station::station_key(station))
     }
 
     pub(super) fn scan<'a>(&self, text: &'a str) -> Scan<'a> {
@@ -84,10 +112,12 @@ impl Lexicon {
 
     /// Whether the whole of a cell is one of a part's names.
     pub(super) fn is_named(&self, part: Part, cell: &str) -> bool {
-        (1..=18).contains(&cell.len()) && {
+        let parts = || {
             let cell = fold_name(cell);
-            self.names(part).any(|name| name == cell)
-        }
+            let named = self.names.iter().filter(|(_, names)| names.contains(&cell));
+            named.fold(0, |bits, (part, _)| bits | 1 << *part as u16)
+        };
+        (1..=18).contains(&cell.len()) && self.memos.parts.get(cell, parts) >> part as u16 & 1 == 1
     }
 
     /// The folded names of a part, the best first.

@@ -1,15 +1,32 @@
 //! From a line's text and status to its signal.
 
-use super::bay;
+use std::ops::Range;
+
 use super::scan::{Piece, Scan, Shape};
-use super::signal::{Level, Role, Signal, State};
+use super::signal::{Bay, Level, Role, Signal, State};
 use super::tag::Tag::*;
 use super::tag::Tags;
 use super::words::{POSITION_WORDS, Words};
+use super::{Glossary, bay};
+
+/// A text with its bay, which is the same whatever its status.
+pub struct Text {
+    scan: Scan<'static>,
+    bay: Bay,
+    /// The pieces that spell the bay's name.
+    name: Range<usize>,
+}
+
+impl Text {
+    pub fn new(scan: Scan<'static>) -> Self {
+        let (bay, name) = bay::find(&scan);
+        Self { scan, bay, name }
+    }
+}
 
 /// `taught` gives the role of a wording that an operator has explained.
-pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Role>) -> Signal {
-    let (bay, name) = bay::find(text);
+pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Role>, glossary: &Glossary) -> Signal {
+    let (mut bay, name, text) = (text.bay.clone(), &text.name, &text.scan);
     let is_number = |piece: &Piece| text.folded(piece).eq_ignore_ascii_case(&bay.breaker);
     let words = text.pieces.iter().enumerate().filter(|(at, piece)| !name.contains(at) && !is_number(piece));
     let mut words: Vec<&Piece> = words.map(|(_, piece)| piece).collect();
@@ -37,16 +54,20 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     if unknown_status {
         wording = format!("{wording} {}", self::wording(status, &status.pieces.iter().collect::<Vec<_>>(), false));
     }
+    // An unknown wording may have an unknown name in front.
+    let endings = || super::endings(&wording).take_while(|_| own_role == Role::Unknown);
     let exact = taught(&wording);
-    let by_ending = || super::endings(&wording).find_map(&taught);
-    let taught = if exact.is_none() && own_role == Role::Unknown { by_ending() } else { exact };
-    let (role, state) = match taught {
+    let taught = exact.or_else(|| endings().find_map(&taught));
+    let guess = || std::iter::once(&*wording).chain(endings()).find_map(|words| glossary.wordings.get(words).copied());
+    let guess = (taught.is_none() && !own_role.is_position() && !glossary.wordings.is_empty()).then(guess).flatten();
+    let (role, state) = match taught.or(guess) {
         Some(role) if role.is_position() && said.has(Closed) => (role, State::Closed),
         Some(role) if role.is_position() && (said.has(Open) || line.state() == State::On) => (role, State::Open),
         Some(role) if role.is_position() => (role, State::NotOpen),
         Some(role) => (role, line.state()),
         None => (own_role, own_state),
     };
+    bay.kind = glossary.kind_of(&bay).unwrap_or(bay.kind);
     let all = tags | said;
     // A tag stands by itself or ends the text; inside a word, 检修 is part of a name.
     let is_test_tag = |at: usize| {
@@ -71,7 +92,11 @@ pub fn understand(text: &Scan, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         .then(|| !all.has(Failed)),
         phase: phase_in(text).or_else(|| phase_in(status)),
         partly_unknown: exact.is_none()
-            && (role == Role::Unknown || unknown_status || words.iter().any(|piece| is_unknown(piece))),
+            && (role == Role::Unknown
+                || guess.is_some()
+                || unknown_status
+                || words.iter().any(|piece| is_unknown(piece))),
+        guessed: guess.is_some(),
         wording,
         bay,
     }
@@ -118,7 +143,7 @@ fn sounds_like_reset(status: &Scan) -> bool {
 
 /// Where the words mean nothing to the lexicon, a number may be all that tells two signals apart: 遥信17, ZT-204.
 fn wording(scan: &Scan, words: &[&Piece], is_unknown: bool) -> String {
-    let mut wording = String::new();
+    let mut wording = String::with_capacity(words.iter().map(|piece| piece.span.len() + 1).sum());
     for piece in words {
         let text = scan.folded(piece);
         let is_ascii = |c: char| c.is_ascii();

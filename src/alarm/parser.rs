@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use encoding_rs::Encoding;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Cells, Header};
@@ -21,6 +20,7 @@ use crate::text::{EncodingGuess, fold_name};
 const MOST_TITLE_LINES: usize = 8;
 /// How far a quoted cell may run on over line ends.
 const LONGEST_ROW_BYTES: usize = 4096;
+const MOST_KEY_LISTS: usize = 64;
 /// An alarm is a sentence; anything longer is not worth understanding.
 pub const LONGEST_ALARM_BYTES: usize = 8192;
 
@@ -54,7 +54,7 @@ pub struct Parser {
     cells: Cells,
     saw_json: bool,
     /// For each list of keys that lines have had, which is which.
-    keys: FxHashMap<String, Header>,
+    keys: Vec<(Vec<String>, Header)>,
     /// The last header and its line, which each file of a spool repeats.
     last_header: Option<(String, Header)>,
 }
@@ -73,7 +73,7 @@ impl Parser {
             file: FileState::default(),
             cells: Cells::default(),
             saw_json: false,
-            keys: FxHashMap::default(),
+            keys: Vec::new(),
             last_header: None,
         })
     }
@@ -270,14 +270,15 @@ impl Parser {
     }
 
     fn keyed(&mut self, pairs: &Pairs, line: &str) -> Result<Row, Why> {
-        let mut list = String::with_capacity(64);
-        pairs.iter().for_each(|(key, _)| list.extend([key, "\n"]));
-        if self.keys.len() > 256 {
-            self.keys.clear();
-        }
-        let header = self.keys.entry(list).or_insert_with(|| {
-            Header::of_names(&self.reader.lexicon, &pairs.iter().map(|(key, _)| &**key).collect::<Vec<_>>(), b',')
+        let names = || pairs.iter().map(|(key, _)| &**key);
+        let known = self.keys.iter().position(|(keys, _)| keys.len() == pairs.len() && keys.iter().eq(names()));
+        let place = known.unwrap_or_else(|| {
+            self.keys.truncate(MOST_KEY_LISTS - 1);
+            let header = Header::of_names(&self.reader.lexicon, &Vec::from_iter(names()), b',');
+            self.keys.insert(0, (names().map(str::to_owned).collect(), header));
+            0
         });
+        let header = &mut self.keys[place].1;
         let cell = |at: usize| pairs.get(at).map_or("", |(_, value)| value.trim());
         header.learn(&self.reader.lexicon, cell);
         let fields = header.fields(cell);

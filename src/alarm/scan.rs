@@ -1,5 +1,6 @@
 //! Cuts an alarm's text into known terms, voltages, numbers and unknown words.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Anchored, Input, MatchKind, StartKind};
@@ -42,7 +43,7 @@ impl Piece {
 }
 
 pub struct Scan<'a> {
-    source: &'a str,
+    source: Cow<'a, str>,
     flat: String,
     /// For each byte of `flat`, where it came from in `source`.
     origins: Vec<u32>,
@@ -50,6 +51,11 @@ pub struct Scan<'a> {
 }
 
 impl Scan<'_> {
+    pub fn into_owned(self) -> Scan<'static> {
+        let Self { source, flat, origins, pieces } = self;
+        Scan { source: source.into_owned().into(), flat, origins, pieces }
+    }
+
     pub fn folded(&self, piece: &Piece) -> &str {
         &self.flat[piece.span.clone()]
     }
@@ -110,8 +116,9 @@ impl Scanner {
                         let is_short = last.span.len() == 3 || last.span.len() <= 6 && !flat.is_ascii();
                         last.shape == Shape::Word && is_short && flat[last.span.clone()].is_ascii()
                     };
-                    // RCS-941 is a relay, not breaker 941.
-                    if let Some(maker) = last.filter(|_| shape == Shape::Number && hyphen_before)
+                    // RCS-941 is a relay, not breaker 941, but SVC-2 is a unit of plant.
+                    let is_unit = end - at <= 2 && flat.is_ascii() && flat[at..end].bytes().all(|b| b.is_ascii_digit());
+                    if let Some(maker) = last.filter(|_| shape == Shape::Number && hyphen_before && !is_unit)
                         && is_maker(maker)
                     {
                         (maker.shape, shape) = (Shape::Value, Shape::Value);
@@ -121,7 +128,7 @@ impl Scanner {
             }
             (at, apart) = (end, false);
         }
-        Scan { source, flat, origins, pieces }
+        Scan { source: source.into(), flat, origins, pieces }
     }
 
     fn piece_at(&self, flat: &str, at: usize, first: char) -> (Shape, Tags, usize) {
@@ -165,6 +172,12 @@ impl Scanner {
         let letters = run(at, u8::is_ascii_alphabetic);
         match (letters - at, bytes.get(letters).is_some_and(u8::is_ascii_digit)) {
             (0, _) => plain(Shape::Word, at + first.len_utf8()),
+            // 1#DRQ3561 is a unit of plant and its breaker.
+            (count, true)
+                if count > 1 && flat[..at].ends_with('#') && run(letters, u8::is_ascii_digit) >= letters + 3 =>
+            {
+                plain(Shape::Word, letters)
+            }
             (1..=2, true) => plain(Shape::Number, run(letters, u8::is_ascii_alphanumeric)),
             (3, true) => plain(Shape::Value, run(letters, u8::is_ascii_alphanumeric)),
             // Vendors put a prefix on IEC 61850's node names: PHLPTOC1.
@@ -200,12 +213,16 @@ pub fn flatten(text: &str) -> (String, Vec<u32>) {
     let mut flat = String::with_capacity(text.len());
     let mut origins = Vec::with_capacity(text.len() + 4);
     fold_into(text, |c, origin| {
+        if matches!(c, '\u{4e00}'..='\u{9fff}') {
+            flat.push(c);
+            return origins.extend_from_slice(&[origin as u32; 3]);
+        }
         let is_decimal_point = c == '.'
             && flat.ends_with(|c: char| c.is_ascii_digit())
             && text.as_bytes().get(origin + 1).is_some_and(u8::is_ascii_digit);
         // Relays write overcurrent as I> and I>>, and undervoltage as U<.
         let is_threshold = matches!(c, '<' | '>') && ends_in_quantity(&flat);
-        let is_word = matches!(c, '\u{4e00}'..='\u{9fff}' | '#') || c.is_alphanumeric() || is_threshold;
+        let is_word = c == '#' || c.is_alphanumeric() || is_threshold;
         // OvercurrentTrip is two words, and kV is one.
         let around = || text.as_bytes().get(origin.checked_sub(1)?..origin + 2);
         if c.is_ascii_lowercase()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::Phrases;
+use crate::text::{Phrases, fold};
 
 /// The meaning of one line's text and status.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,6 +23,8 @@ pub struct Signal {
     pub phase: Option<char>,
     /// Some or all of its words are not in the lexicon.
     pub partly_unknown: bool,
+    /// Its role is the [`Glossary`](super::Glossary)'s guess.
+    pub guessed: bool,
     /// The folded text without names, numbers or state: the same for this signal in every bay.
     pub wording: String,
 }
@@ -49,11 +51,27 @@ impl Bay {
     }
 
     /// Where the lexicon cannot tell its kind, the end of its name is the only clue: a word, or two Chinese characters.
+    /// Beside a unit's number there is no place's name, so more of it tells: 丙类装置 of 1号丙类装置, or `VAr Unit 1`.
     pub fn name_ending(&self) -> Option<String> {
-        let name = Some(&self.name).filter(|_| self.kind == Equipment::Unknown)?;
-        let word = name.rsplit(|c: char| !c.is_alphabetic() || c == '号').find(|word| word.chars().nth(1).is_some())?;
-        let from = word.char_indices().nth_back(1).filter(|_| !word.is_ascii()).map_or(0, |(at, _)| at);
-        Some(word[from..].to_lowercase())
+        let name = Some(self).filter(|_| self.kind == Equipment::Unknown)?.bare_name();
+        let mut words = name.rsplit(' ').filter(|word| word.chars().nth(1).is_some());
+        let word = words.next()?;
+        Some(match (word.is_ascii(), self.is_numbered()) {
+            (true, true) => words.next().map_or_else(|| word.to_owned(), |before| format!("{before} {word}")),
+            (false, false) => word[word.char_indices().nth_back(1)?.0..].to_owned(),
+            _ => word.to_owned(),
+        })
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.name.contains(|c: char| c.is_numeric() || c == '号')
+    }
+
+    /// The folded words of its name, without its number.
+    pub fn bare_name(&self) -> String {
+        let name = fold(&self.name);
+        let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !matches!(*word, "" | "no"));
+        words.collect::<Vec<_>>().join(" ")
     }
 
     /// Whether the line names neither equipment nor a breaker, and so speaks for the station.

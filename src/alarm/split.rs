@@ -11,7 +11,9 @@ pub fn point(lexicon: &Lexicon, station: &str, content: &str, status: &str) -> P
     // A column named 状态 may say only whether someone has acknowledged.
     let status = if lexicon.is_named(Part::Handling, status) { "" } else { status };
     let (mut cells, is_spaced) = cells(without_receipt(content), !station.is_empty() && !status.is_empty());
-    drop_labels(lexicon, &mut cells);
+    if content.contains(':') || content.contains('：') {
+        drop_labels(lexicon, &mut cells);
+    }
     let is_level = |cell: &str| lexicon.is_named(Part::Level, cell);
     let own_status = if status.is_empty() { status::take(lexicon, &mut cells, is_spaced) } else { String::new() };
     let is_serial = |cell: &str| cell.bytes().all(|b| b.is_ascii_digit() || b"<>[]#-:".contains(&b));
@@ -29,7 +31,7 @@ pub fn point(lexicon: &Lexicon, station: &str, content: &str, status: &str) -> P
     while cells.len() > 1 && is_level(cells[0]) && !is_prose(cells[0]) {
         cells.remove(0);
     }
-    drop_station(&mut cells, station);
+    drop_station(lexicon, &mut cells, station);
     lexicon.point(station, &cells.join(" "), if status.is_empty() { &own_status } else { status })
 }
 
@@ -50,8 +52,7 @@ fn without_receipt(content: &str) -> &str {
 fn drop_labels<'a>(lexicon: &Lexicon, cells: &mut Vec<&'a str>) {
     let is_label = |label: &str| PARTS.iter().any(|&part| lexicon.is_named(part, label));
     let value = |cell: &'a str| cell.split_once([':', '：']).filter(|(label, _)| !label.is_ascii() && is_label(label));
-    if cells.iter().filter(|cell| cell.contains(':') || cell.contains('：')).filter_map(|cell| value(cell)).count() > 1
-    {
+    if cells.iter().filter_map(|cell| value(cell)).count() > 1 {
         *cells = cells.iter().map(|cell| value(cell).map_or(*cell, |(_, value)| value)).collect();
         cells.retain(|cell| !cell.is_empty());
     }
@@ -68,8 +69,10 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
     if is_text {
         return (content.split_whitespace().collect(), true);
     }
-    // Most lines have none of a mark, and its first byte says so sooner than a search does.
-    let may_have = |mark: &str| memchr::memchr(mark.as_bytes()[0], content.as_bytes()).is_some();
+    // Most lines have none of a mark, and one look at their bytes says so sooner than a search for each.
+    let mut bytes = [false; 256];
+    content.bytes().for_each(|byte| bytes[usize::from(byte)] = true);
+    let may_have = |mark: &str| bytes[usize::from(mark.as_bytes()[0])];
     let inner = |mark: &str| if may_have(mark) { content.matches(mark).take(2).count() } else { 0 };
     let mark = ["\t", "|", ";", ",", "，", "][", "^"]
         .into_iter()
@@ -85,8 +88,11 @@ fn cells(content: &str, is_text: bool) -> (Vec<&str>, bool) {
         Some(mark) => content.split(mark).collect(),
         None => content.split_whitespace().collect(),
     };
+    let is_bare = mark.is_none() && !["\"", "'", "[", "]", "【"].into_iter().any(may_have);
     cells.retain_mut(|cell| {
-        *cell = cell.trim().trim_matches(|c| matches!(c, '"' | '\'' | '[' | ']' | '【' | '】')).trim();
+        if !is_bare {
+            *cell = cell.trim().trim_matches(|c| matches!(c, '"' | '\'' | '[' | ']' | '【' | '】')).trim();
+        }
         !cell.is_empty() && *cell != "-"
     });
     (cells, mark.is_none())
@@ -107,15 +113,21 @@ fn names_plant(text: &str, scan: &Scan) -> bool {
 
 fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
     let is_plant = |text: &str| {
-        let scan = lexicon.scan(station::plain_name(text));
-        names_plant(text, &scan) || scan.tags().any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
+        lexicon.memos.is_plant.get(text, || {
+            let scan = lexicon.scan(station::plain_name(text));
+            names_plant(text, &scan) || scan.tags().any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
+        })
     };
     for at in 0..cells.len().min(4) {
         let cell = cells[at];
         let Some(end) = station::chinese_name_end(cell) else { continue };
         // 钢厂线 is a line, and 站用变 no station.
         let is_whole = end == cell.len() || at == 0 && !cell[end..].starts_with(['线', '用', '压', '变', '位']);
-        if is_whole && !is_plant(&cell[..end]) {
+        // A level such as 值变 ends like a station, but is too short for one where a longer name follows.
+        let is_level = || {
+            end <= "值变".len() && cells.get(at + 1).is_some_and(|next| next.len() > end && is_station(lexicon, next))
+        };
+        if is_whole && !is_level() && !is_plant(&cell[..end]) {
             cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', '>', ':', '：', ']', '】', ')', '）']);
             let mut index = 0..;
             // What stands before the station and says nothing of the grid is a region or a logger's prefix.
@@ -162,13 +174,13 @@ fn english_name_words(lexicon: &Lexicon, words: &[&str]) -> usize {
 }
 
 /// A text often repeats its station, as in `东川.城东站 东川.城东站/35kV.302开关`.
-fn drop_station(cells: &mut Vec<&str>, station: &str) {
+fn drop_station(lexicon: &Lexicon, cells: &mut Vec<&str>, station: &str) {
     let name = station::plain_name(station);
     while let Some(&cell) = cells.first().filter(|_| !name.is_empty()) {
         let named = station::chinese_name_end(cell).filter(|&end| {
             cell[end..].starts_with('/')
                 || cell[..end].ends_with(name)
-                || station::station_key(&cell[..end]) == station::station_key(name)
+                || lexicon.station_key(&cell[..end]) == lexicon.station_key(name)
         });
         let spelt = cell.strip_prefix(name).filter(|rest| rest.starts_with('/'));
         let Some(rest) = named.map(|end| &cell[end..]).or(spelt) else { return };

@@ -96,6 +96,7 @@ impl Date {
     }
 }
 
+/// Its methods are all inlined, so that it stays in registers: every line of a log comes through here.
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     rest: &'a [u8],
@@ -104,12 +105,18 @@ struct Cursor<'a> {
 impl Cursor<'_> {
     #[inline(always)]
     fn eat(&mut self, options: &[&str]) -> bool {
-        let found = options.iter().find_map(|option| self.rest.strip_prefix(option.as_bytes()));
-        found.map(|rest| self.rest = rest).is_some()
+        // As a plain loop, it unrolls into comparisons with constants.
+        for option in options {
+            if let Some(rest) = self.rest.strip_prefix(option.as_bytes()) {
+                self.rest = rest;
+                return true;
+            }
+        }
+        false
     }
 
     /// Up to `most` digits, and how many there were.
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self, most: usize) -> Option<(u32, usize)> {
         let (mut value, mut count) = (0, 0);
         while count < most
@@ -120,12 +127,12 @@ impl Cursor<'_> {
         (count > 0).then_some((value, count))
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<u32> {
         self.digits(2).map(|(value, _)| value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn month_name(&mut self) -> Option<u32> {
         let length = self.rest.iter().take(10).take_while(|b| b.is_ascii_alphabetic()).count();
         if length == 0 {
@@ -136,12 +143,14 @@ impl Cursor<'_> {
         Some(month.number_from_month())
     }
 
+    #[inline(always)]
     fn month_and_day(&mut self) -> Option<(u32, u32)> {
         let month = self.month_name()?;
         self.eat(&[". ", "  ", " ", "-"]);
         Some((month, self.number()?))
     }
 
+    #[inline(always)]
     fn year(&mut self) -> Option<u32> {
         match self.digits(4)? {
             (year, 4) => Some(year),
@@ -150,6 +159,7 @@ impl Cursor<'_> {
         }
     }
 
+    #[inline(always)]
     fn date(&mut self) -> Option<Date> {
         let Some((first, count)) = self.digits(8) else {
             let (month, day) = self.month_and_day()?;
@@ -186,12 +196,14 @@ impl Cursor<'_> {
     }
 
     /// A piece of what stands between a date and its clock.
+    #[inline(always)]
     fn gap(&mut self) -> bool {
         self.eat(&[
             " ", "T", "\t", ",", ";", "|", "_", "-", "\"", "\u{3000}", "\u{a0}", ":", "]", "[", "(", ")", "（", "）",
         ]) || self.eat(&["星期", "周"]) && self.eat(&["一", "二", "三", "四", "五", "六", "日", "天"])
     }
 
+    #[inline(always)]
     fn clock(&mut self) -> Result<(NaiveTime, Option<i32>), Why> {
         self.eat(&["日"]);
         while !self.rest.first().is_some_and(u8::is_ascii_digit) && self.gap() {}
@@ -216,6 +228,7 @@ impl Cursor<'_> {
         Ok((clock.ok_or(Why::ImpossibleTime)?, self.offset()))
     }
 
+    #[inline(always)]
     fn fraction(&mut self, is_compact: bool) -> u32 {
         let after_seconds = self.eat(&["秒"]);
         let mut ahead = *self;
@@ -243,6 +256,7 @@ impl Cursor<'_> {
         }
     }
 
+    #[inline(always)]
     fn half_of_day(&mut self) -> Option<bool> {
         let mut ahead = *self;
         ahead.eat(&[" ", "\u{202f}"]);
@@ -258,6 +272,7 @@ impl Cursor<'_> {
         Some(afternoon)
     }
 
+    #[inline(always)]
     fn offset(&mut self) -> Option<i32> {
         let mut ahead = *self;
         let is_utc = ahead.eat(&["Z", " UTC", " GMT"]);

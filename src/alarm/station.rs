@@ -6,7 +6,7 @@ use crate::text::{fold, fold_name, is_han};
 const ENDINGS: [&str; 4] = ["变电站", "变电所", "变", "站"];
 const ENGLISH_ENDINGS: [&str; 7] = ["substation", "station", "s/s", "ss", "sub", "primary", "change"];
 /// These end a name too, and are part of it.
-const OTHER_ENDINGS: [&str; 8] = ["开闭所", "配电室", "配电房", "环网柜", "风电场", "电厂", "厂", "所"];
+const OTHER_ENDINGS: [&str; 9] = ["总降", "开闭所", "配电室", "配电房", "环网柜", "风电场", "电厂", "厂", "所"];
 const OTHER_ENGLISH_ENDINGS: [&str; 4] = ["plant", "switchyard", "gsp", "bsp"];
 
 /// Without the region or the voltage in front: `东川电网.110kV城东变` is `城东变`.

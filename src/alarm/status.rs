@@ -12,8 +12,8 @@ const BESIDE_STATE: Tags = Tags::of(&[Tag::Source, Tag::Test, Tag::Phase, Tag::A
 /// In bytes: `(全数据判定)`. A longer cell is text, and not worth scanning to find that out.
 const LONGEST_SOURCE: usize = 21;
 
-#[derive(PartialEq)]
-enum Cell {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cell {
     State,
     Beside,
     Unknown,
@@ -21,6 +21,10 @@ enum Cell {
 }
 
 fn judge(lexicon: &Lexicon, cell: &str) -> Cell {
+    lexicon.memos.cells.get(cell, || judge_afresh(lexicon, cell))
+}
+
+fn judge_afresh(lexicon: &Lexicon, cell: &str) -> Cell {
     // Whatever follows in brackets is a remark.
     let scan = lexicon.scan(cell.split(['(', '（']).next().unwrap_or(cell));
     let tags = status_tags(&scan);

@@ -45,7 +45,12 @@ impl Words<'_> {
         let is_relayed = tags.has(Breaker) && tags.has(Position) || tags.any(&[OpenContact, ClosedContact]);
         let allowed = if is_relayed { POSITION_WORDS | Tags::of(&[Protection]) } else { POSITION_WORDS };
         let named = self.words.iter().rposition(|piece| piece.tags.any(&[Breaker, OpenContact, ClosedContact]));
-        let is_clear = |from: usize| self.words[from..].iter().all(|piece| piece.shape != Shape::Word);
+        // In `BKR 219 PHX1T ON` the code is a signal of that bay.
+        let is_code =
+            |piece: &Piece| piece.shape == Shape::Value || piece.shape == Shape::Number && piece.span.len() > 2;
+        let is_clear = |from: usize| {
+            self.words[from..].iter().all(|piece| piece.shape != Shape::Word && (is_plain || !is_code(piece)))
+        };
         let is_breaker = match named {
             Some(at) => is_plain || is_clear(at),
             None => !self.bay.is_empty() && is_clear(0) && (is_plain || tags.any(&[Position, Open, Closed])),

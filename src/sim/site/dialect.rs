@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use chrono::format::{Item, StrftimeItems};
+use chrono::format::{Item, Numeric, StrftimeItems};
 use toml::{Table, Value};
 
 use super::file::File;
@@ -89,6 +89,15 @@ impl Dialect {
             }
         }
         Ok(dialect)
+    }
+
+    /// For a reader of its dates, where they start with the day or the month.
+    pub fn day_first(&self) -> Option<bool> {
+        match self.date.first()? {
+            Item::Numeric(Numeric::Day, _) => Some(true),
+            Item::Numeric(Numeric::Month, _) => Some(false),
+            _ => None,
+        }
     }
 
     pub(in crate::sim) fn has(&self, signal: Signal) -> bool {
