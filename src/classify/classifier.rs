@@ -102,15 +102,14 @@ impl Classifier {
         // The rules know nothing of a site's own types or plant, and may misread a line that the lexicon half knows.
         let is_beyond_rules = matches!(model_type, EventType::Site(_))
             || event.unexplained_bay().is_some()
-            || event.alarms.iter().any(|line| line.signal().is_half_known() && has_learnt(&line.signal().wording));
+            || event.alarms.iter().any(|line| line.signal().is_half_known() && has_learnt(&line.signal().wording))
+                && self.rules.can_befall(event, &model_type);
         let outranks_rule = best >= SURE
             && model_type.is_fault()
             && is_beyond_rules
             && rule_type.as_ref().is_some_and(EventType::is_fault);
-        // The unknown signal nearest to the opening is the likeliest to have caused it.
-        let is_learnt = event.unknown_wordings().first().is_some_and(|wording| has_learnt(wording));
         let is_credible = if model_type.is_fault() {
-            best >= if is_proved || is_learnt { LEAST_CONFIDENCE } else { SURE }
+            best >= if is_proved { LEAST_CONFIDENCE } else { SURE }
         } else if shows_trip {
             best >= CERTAIN && !is_proved && event.breakers.len() == 1
         } else {

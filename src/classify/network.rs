@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tract_onnx::prelude::{Tensor, TypedSimplePlan, tvec};
 
+use crate::alarm::Glossary;
 use crate::event::EventType;
 use crate::onnx::{Matrix, ModelFile};
 
@@ -22,6 +23,9 @@ pub struct Description {
     pub temperature: f32,
     /// A site's words, which the segmenter knew when the network was trained.
     pub words: Vec<String>,
+    /// What the site's jargon was taken to mean. The network reads lines as understood with it.
+    #[serde(default)]
+    pub glossary: Glossary,
 }
 
 impl Description {
@@ -29,6 +33,16 @@ impl Description {
     pub const KEY: &str = "gridtail.events.1";
     /// The table of token vectors, which is averaged outside the graph.
     pub const EMBEDDING: &str = "embedding";
+
+    /// Checks the file, and reads no more of it than that.
+    pub fn glossary_in(file: &[u8]) -> Result<Glossary> {
+        #[derive(Deserialize)]
+        struct Part {
+            #[serde(default)]
+            glossary: Glossary,
+        }
+        Ok(ModelFile::from_bytes(file)?.metadata::<Part>(Self::KEY)?.glossary)
+    }
 }
 
 pub struct Network {
@@ -62,6 +76,10 @@ impl Network {
 
     pub fn words(&self) -> &[String] {
         &self.description.words
+    }
+
+    pub fn glossary(&self) -> &Glossary {
+        &self.description.glossary
     }
 
     pub fn knows(&self, token: &str) -> bool {

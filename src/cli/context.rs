@@ -86,7 +86,7 @@ impl Context {
                 warn(self.phrases()?.fill("cli.private-model", &[("folder", &self.data_dir.display())]));
                 None
             }
-            active => active?,
+            active => active?.map(|(path, _)| path),
         };
         Ok((lexicon, Classifier::load(&self.assets, active.as_deref())?))
     }

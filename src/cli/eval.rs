@@ -104,10 +104,10 @@ fn on_simulated(args: &Args, context: &Context) -> Result<()> {
 fn load(args: &Args, context: &Context) -> Result<(Lexicon, Classifier)> {
     let (lexicon, active) = context.understanding()?;
     let Some(name) = args.model.as_deref() else { return Ok((lexicon, active)) };
-    let shipped = Classifier::load(&context.assets, None)?;
-    if name == Models::SHIPPED || name == shipped.version()? {
-        return Ok((lexicon, shipped));
+    let mut named = Classifier::load(&context.assets, None)?;
+    if name != Models::SHIPPED && name != named.version()? {
+        let path = if name.ends_with(".onnx") { name.into() } else { Models::new(&context.data_dir).path(name)? };
+        named = Classifier::load(&context.assets, Some(&path))?;
     }
-    let path = if name.ends_with(".onnx") { name.into() } else { Models::new(&context.data_dir).path(name)? };
-    Ok((lexicon, Classifier::load(&context.assets, Some(&path))?))
+    Ok((lexicon.with_glossary(named.network()?.glossary().clone()), named))
 }

@@ -51,15 +51,33 @@ impl Context {
             reply => Err(reply.unexpected()),
         }
     }
+
+    /// Waits for the stored events to follow, as no engine may stay to see to that.
+    pub(super) fn change_meaning(&self, request: Learn) -> Result<()> {
+        self.client()?.call(Request::Learn(request))?;
+        self.run_job(Request::Learn(Learn::Reread), &[], &mut std::io::sink()).map(drop)
+    }
 }
 
 /// A candidate that does not pass is an outcome, and no error.
 pub fn train(context: &Context) -> Result<()> {
-    let Learned::Trained(report) = context.learn(Learn::Train, &[])? else { return Err(Learned::unexpected()) };
+    let Learned::Trained(report, glossary) = context.learn(Learn::Train, &[])? else {
+        return Err(Learned::unexpected());
+    };
     let (phrases, mut out) = (context.phrases()?, context.output());
     let outcome = if report.trial.objections().is_empty() { "model.now-active" } else { "model.refused" };
     let outcome = phrases.fill(outcome, &[("version", &report.version), ("parent", &report.parent)]);
-    out.row(&report.json(), || format!("{}\n{outcome}", report.describe(phrases).join("\n")))?;
+    let (mut result, mut lines) = (report.json(), report.describe(phrases));
+    result["glossary"] = json!(glossary);
+    if !glossary.wordings.is_empty() {
+        lines.push(phrases.fill("trial.wordings", &[("count", &glossary.wordings.len())]));
+    }
+    for (words, kind) in &glossary.plant {
+        let key = format!("trial.plant.{}", json!(kind).as_str().unwrap_or_default());
+        lines.push(phrases.fill("trial.plant", &[("words", words), ("kind", &phrases.get(&key))]));
+    }
+    lines.push(outcome);
+    out.row(&result, || lines.join("\n"))?;
     out.finish()
 }
 
@@ -90,7 +108,7 @@ pub fn export(context: &Context) -> Result<()> {
 }
 
 pub fn teach(Teach { wording, role }: Teach, context: &Context) -> Result<()> {
-    context.run_job(Request::Learn(Learn::Teach { wording, role, wait: true }), &[], &mut std::io::sink()).map(drop)
+    context.change_meaning(Learn::Teach { wording, role })
 }
 
 pub fn review(args: Review, context: &Context) -> Result<()> {
@@ -103,7 +121,12 @@ pub fn review(args: Review, context: &Context) -> Result<()> {
         let rows = review.wordings.iter().map(|known| {
             (
                 json!(known),
-                vec![known.lines.to_string(), known.wording.clone(), format!("{} {}", known.text, known.status)],
+                vec![
+                    known.lines.to_string(),
+                    known.wording.clone(),
+                    known.role.name(phrases).to_owned(),
+                    format!("{} {}", known.text, known.status),
+                ],
             )
         });
         rows.collect()

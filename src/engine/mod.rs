@@ -89,6 +89,7 @@ impl Engine {
     fn open(lock: Lock, setup: &Setup) -> Result<Arc<Self>> {
         let engine = Self::new(lock, setup)?;
         engine.catching_up(|| engine.replay(&mut Err).and_then(|_| engine.group_ungrouped(&mut |_, _| Ok(()))))?;
+        learning::on_open(&engine)?;
         Ok(engine)
     }
 

@@ -41,6 +41,7 @@ pub fn rebuild(setup: &Setup, progress: &mut dyn FnMut(u64, u64) -> Result<()>) 
         let acts = engine.replay(&mut pass_over)?;
         engine.group_ungrouped(progress).map(|()| acts)
     })?;
+    super::learning::on_open(&engine)?;
     engine.store.compact(&|| Ok(()))?;
     let (status, set_aside, damaged_blocks) = (engine.status()?, losses.aside, losses.damaged_blocks);
     engine.close();

@@ -116,7 +116,8 @@ impl Bays {
 
 /// Whether it has no name, or only that of its kind: 主变, but not #1主变.
 pub fn is_vague(bay: &Bay) -> bool {
-    bay.key.is_empty() || !matches!(bay.kind, Equipment::Line | Equipment::Unknown) && !bay.key.contains(' ')
+    let kinds = ["transformer", "bus", "tie", "capacitor", "reactor", "generator", "earthing", "service"];
+    bay.key.is_empty() || !matches!(bay.kind, Equipment::Line | Equipment::Unknown) && kinds.contains(&&*bay.key)
 }
 
 pub fn levels_agree(a: Option<u16>, b: Option<u16>) -> bool {

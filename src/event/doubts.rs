@@ -13,7 +13,9 @@ const OPENING_MS: i64 = 300;
 impl Event {
     /// Of the signals that acted, those nearest to the opening first.
     pub fn unknown_wordings(&self) -> Vec<&str> {
-        let mut lines: Vec<&Alarm> = self.alarms.iter().filter(|line| line.signal().acts(Role::Unknown)).collect();
+        let is_unknown =
+            |signal: &Signal| signal.state == State::On && (signal.role == Role::Unknown || signal.guessed);
+        let mut lines: Vec<&Alarm> = self.alarms.iter().filter(|line| is_unknown(line.signal())).collect();
         lines.sort_by_key(|line| line.time.millis.abs_diff(self.time.millis));
         lines.into_iter().map(|line| line.signal().wording.as_str()).collect()
     }
@@ -27,7 +29,7 @@ impl Event {
 
     /// The word for its equipment, where that is named like a unit of plant that the lexicon lacks.
     pub fn unknown_plant(&self) -> Option<String> {
-        let is_unit = |bay: &&Bay| bay.is_unknown_plant() || bay.key.ends_with(char::is_numeric);
+        let is_unit = |bay: &&Bay| bay.is_unknown_plant() || bay.is_numbered();
         self.unexplained_bay().filter(is_unit)?.name_ending()
     }
 

@@ -76,6 +76,15 @@ impl Event {
         if self.chatter > 0 { Course::Unclear } else { course(&self.alarms) }
     }
 
+    pub fn has_opened(&self, kind: Equipment) -> bool {
+        self.signals().any(|signal| signal.is_opening() && signal.bay.kind == kind)
+    }
+
+    /// Whether or not it held.
+    pub fn has_reclosed(&self) -> bool {
+        matches!(self.course(), Course::Reclosed | Course::TrippedAgain)
+    }
+
     pub fn shows(&self, fact: Fact) -> bool {
         let openings = || self.signals().filter(|signal| signal.is_opening());
         match fact {
@@ -105,7 +114,8 @@ impl Event {
                     || self.may_hide_gas()
                     || self.acted_before_opening(|signal| {
                         signal.role == Role::Unknown && !signal.bay.is_empty()
-                            || matches!(signal.role, Role::Protection | Role::TripFlag) && signal.partly_unknown
+                            || signal.role == Role::Protection && signal.partly_unknown
+                            || signal.role == Role::TripFlag && signal.partly_unknown && !signal.guessed
                     })
             }
             Fact::AllTagged if openings().next().is_none() => {

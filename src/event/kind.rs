@@ -5,6 +5,7 @@ use std::fmt;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::alarm::Equipment;
 use crate::assets::Assets;
 use crate::text::{Lang, Phrases, fold_name};
 
@@ -99,6 +100,16 @@ impl EventType {
     /// Whether it says that nothing is wrong.
     pub fn is_routine(&self) -> bool {
         matches!(self, Self::Switching | Self::MaintenanceTest)
+    }
+
+    /// The kind of plant that it is a fault of, where nothing but its name tells that from a feeder.
+    pub fn plant(&self) -> Option<Equipment> {
+        match self {
+            Self::CapacitorFault => Some(Equipment::Capacitor),
+            Self::ReactorFault => Some(Equipment::Reactor),
+            Self::StationTransformerFault => Some(Equipment::StationTransformer),
+            _ => None,
+        }
     }
 
     pub fn is_in_paper(&self) -> bool {

@@ -25,6 +25,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use copies::Equals;
+pub use episode::{DEAD_TIME_MS, SETTLED_MS};
 pub use facts::Fact;
 pub use group::{Grouping, NoGrid, Topology, group, group_pasted};
 pub use kind::{EventType, TypeNames};

@@ -85,6 +85,11 @@ impl Rules {
         self.rule.iter().find(|rule| rule.holds(event)).map(|rule| rule.kind.clone())
     }
 
+    /// Whether the event's equipment can have that type: a feeder has no capacitor fault.
+    pub fn can_befall(&self, event: &Event, kind: &EventType) -> bool {
+        self.rule.iter().any(|rule| rule.kind == *kind && rule.fits_equipment(event))
+    }
+
     /// What that type's best fitting rule expects, and which of it the event shows.
     pub fn check(&self, event: &Event, kind: &EventType) -> Vec<Expected> {
         let missing = |rule: &&Rule| {

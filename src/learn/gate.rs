@@ -39,14 +39,10 @@ pub struct Trial {
 }
 
 impl Comparison {
-    pub(super) fn add(
-        &mut self,
-        event: &Event,
-        truth: &EventType,
-        [active, candidate]: [&Classifier; 2],
-    ) -> Result<()> {
-        let answer = |classifier: &Classifier| classifier.verdict(event, &Memory::default());
-        self.count(event.shows_trip(), truth, &answer(active)?.model_type, &answer(candidate)?.model_type);
+    /// Each model comes with the event as its glossary reads it.
+    pub(super) fn add(&mut self, truth: &EventType, [active, candidate]: [(&Classifier, &Event); 2]) -> Result<()> {
+        let answer = |(classifier, event): (&Classifier, &Event)| classifier.verdict(event, &Memory::default());
+        self.count(active.1.shows_trip(), truth, &answer(active)?.model_type, &answer(candidate)?.model_type);
         Ok(())
     }
 

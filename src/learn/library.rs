@@ -2,39 +2,45 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Names;
 use super::sample::{Labeller, Sample};
 use super::syllabus::causes;
-use crate::alarm::Lexicon;
-use crate::event::{Event, EventType, Rules};
+use crate::alarm::{Alarm, Bay, Glossary, Lexicon, Role};
+use crate::event::{Event, EventType, Fact, Rules};
 
 /// One kind of evidence in this many is held out.
 const HELD_OUT_ONE_IN: u64 = 6;
 
-pub struct Labelled {
+pub struct Labelled<'a> {
+    pub sample: &'a Sample,
     pub event: Event,
-    pub kind: EventType,
     pub held_out: bool,
-    by: Labeller,
 }
 
-/// The samples that are fit to learn from or to score on.
-pub fn prepare(samples: &[Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Labelled> {
-    let labelled = samples.iter().filter_map(|sample| {
-        let (event, kind) = (sample.event(lexicon)?, sample.kind.clone());
-        // A person may call one trip a test, but the network must not learn to.
-        let silences = kind.is_routine() && event.proves_trip() && rules.decide(&event).as_ref() != Some(&kind);
-        (!silences).then(|| Labelled { held_out: is_held_out(&event), event, kind, by: sample.labelled_by })
-    });
+impl<'a> Labelled<'a> {
+    /// None where it calls a trip routine. A person may call one trip a test, but the network must not learn to.
+    pub fn read(sample: &'a Sample, lexicon: &Lexicon, rules: &Rules) -> Option<Self> {
+        let (event, kind) = (sample.event(lexicon)?, &sample.kind);
+        let silences = kind.is_routine() && event.proves_trip() && rules.decide(&event).as_ref() != Some(kind);
+        (!silences).then(|| Self { sample, held_out: is_held_out(&event), event })
+    }
+}
+
+/// The samples that are fit to learn from or to score on. No model's glossary has a say in that.
+pub fn prepare<'a>(samples: &'a [Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Labelled<'a>> {
+    let lexicon = lexicon.with_glossary(Glossary::default());
+    let labelled = samples.iter().filter_map(|sample| Labelled::read(sample, &lexicon, rules));
     let mut labelled: Vec<Labelled> = labelled.collect();
     drop_outvoted(&mut labelled);
-    // The only samples of a type, or of an unknown wording in it, are worth more as lessons than as a test.
+    // The only samples of a type, or of an unknown wording or name of plant in it, are worth more as lessons than as a test.
     let lessons = |one: &Labelled| -> Vec<(EventType, String)> {
-        let causes = causes(&one.event, &Names::default()).into_iter().chain([String::new()]);
-        causes.map(|cause| (one.kind.clone(), cause)).collect()
+        let plant =
+            one.event.unexplained_bay().filter(|_| one.sample.kind.plant().is_some()).and_then(Bay::name_ending);
+        let causes = causes(&one.event, &Names::default()).into_iter().chain(plant).chain([String::new()]);
+        causes.map(|cause| (one.sample.kind.clone(), cause)).collect()
     };
     let taught: BTreeSet<_> = labelled.iter().filter(|one| !one.held_out).flat_map(lessons).collect();
     let is_needed = |one: &&Labelled| one.held_out && !lessons(one).iter().all(|lesson| taught.contains(lesson));
@@ -46,7 +52,33 @@ pub fn prepare(samples: &[Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Labe
 /// Those that retraining would not learn from.
 pub fn held_out(samples: &[Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Sample> {
     let unseen = prepare(samples, lexicon, rules).into_iter().filter(|one| one.held_out);
-    unseen.map(|one| Sample::new(&one.event, one.kind, one.by)).collect()
+    unseen.map(|one| one.sample.clone()).collect()
+}
+
+/// Openings with only a bystander beside them: an unknown wording that mostly comes in faults that other signals settle.
+/// With no switching in the library, and no history to show what it is, the network would blame it for any opening.
+pub(super) fn unexplained(library: &[Labelled], rules: &Rules) -> Vec<Event> {
+    let is_unknown = |line: &&Alarm| line.signal().acts(Role::Unknown);
+    let (mut votes, mut routine) = (FxHashMap::<&str, i64>::default(), FxHashSet::default());
+    for Labelled { sample, event, .. } in library {
+        let vote =
+            if event.shows(Fact::AnyProtection) && rules.decide(event).as_ref() == Some(&sample.kind) { 1 } else { -1 };
+        for wording in event.alarms.iter().filter(is_unknown).map(|line| line.signal().wording.as_str()) {
+            *votes.entry(wording).or_default() += vote;
+            routine.extend(sample.kind.is_routine().then_some(wording));
+        }
+    }
+    let mut events = Vec::new();
+    for Labelled { event, .. } in library.iter().filter(|one| !one.held_out) {
+        let Some(opening) = event.alarms.iter().position(|line| line.signal().is_opening()) else { continue };
+        for line in event.alarms[..opening].iter().filter(is_unknown) {
+            let wording = line.signal().wording.as_str();
+            if votes[wording] > 0 && !routine.contains(wording) {
+                events.extend(Event::from_lines(vec![line.clone(), event.alarms[opening].clone()]));
+            }
+        }
+    }
+    events
 }
 
 /// Goes by the set of wordings, so that copies of an event fall on one side, and on the same side in every run.
@@ -63,12 +95,20 @@ fn wordings(event: &Event) -> u64 {
 fn drop_outvoted(labelled: &mut Vec<Labelled>) {
     let mut votes: FxHashMap<u64, BTreeMap<EventType, (Labeller, usize)>> = FxHashMap::default();
     for one in labelled.iter() {
-        let vote = votes.entry(one.event.pattern()).or_default().entry(one.kind.clone()).or_insert((one.by, 0));
-        *vote = if one.by == vote.0 { (one.by, vote.1 + 1) } else { (*vote).max((one.by, 1)) };
+        let vote = votes
+            .entry(one.event.pattern())
+            .or_default()
+            .entry(one.sample.kind.clone())
+            .or_insert((one.sample.labelled_by, 0));
+        *vote = if one.sample.labelled_by == vote.0 {
+            (one.sample.labelled_by, vote.1 + 1)
+        } else {
+            (*vote).max((one.sample.labelled_by, 1))
+        };
     }
     labelled.retain(|one| {
         let votes = &votes[&one.event.pattern()];
-        let (rank, count) = votes[&one.kind];
+        let (rank, count) = votes[&one.sample.kind];
         votes.values().all(|&other| other < (rank, 2 * count))
     });
 }

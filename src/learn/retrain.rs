@@ -8,11 +8,12 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::decipher::decipher;
 use super::gate::{Comparison, Trial};
-use super::library::{Labelled, is_held_out, prepare};
+use super::library::{Labelled, is_held_out, prepare, unexplained};
 use super::simulated::Corpus;
 use super::{Dataset, Model, Part, Recipe, Sample, train};
-use crate::alarm::{Alarm, Lexicon, Role};
+use crate::alarm::{Alarm, Glossary, Lexicon, Role};
 use crate::assets::Assets;
 use crate::classify::network::Network;
 use crate::classify::{Classifier, line_tokens, tokens};
@@ -39,6 +40,8 @@ pub struct Retraining<'a> {
     pub samples: &'a [Sample],
     /// Unlabelled events that share a corrected one's pattern. They are learned from, and never judge.
     pub remembered: &'a [Sample],
+    /// The latest events, whose types here mean nothing.
+    pub unlabelled: &'a [Sample],
     pub history: &'a [Alarm],
 }
 
@@ -76,23 +79,31 @@ impl Report {
 /// Told the key of the stage's phrase, and the share of the whole that is done. An error from it ends the run.
 pub type Stages<'a> = dyn FnMut(&'static str, f32) -> Result<()> + 'a;
 
-impl Retraining<'_> {
+impl<'a> Retraining<'a> {
     /// Returns the candidate's file.
     pub fn run(&self, report: &mut Stages) -> Result<(Vec<u8>, Report)> {
         let rules = Rules::load(self.assets)?;
-        let [library, remembered] =
-            [self.samples, self.remembered].map(|samples| prepare(samples, &self.lexicon, &rules));
+        let library = prepare(self.samples, &self.lexicon, &rules);
         ensure!(!library.is_empty(), "the sample library has nothing to learn from: verify or correct some events");
         report("stage.words", 0.0)?;
         let mut model = Model::from_bytes(self.active)?;
+        let lessons: Vec<&Sample> = library.iter().filter(|one| !one.held_out).map(|one| one.sample).collect();
+        let plain = self.lexicon.with_glossary(Glossary::default());
+        model.description.glossary = decipher(&lessons, self.unlabelled, self.history, &plain);
+        let lexicon = Arc::new(plain.with_glossary(model.description.glossary.clone()));
+        let reread = |one: Labelled<'a>| {
+            Some(Labelled { held_out: one.held_out, ..Labelled::read(one.sample, &lexicon, &rules)? })
+        };
+        let [library, remembered] = [library, prepare(self.remembered, &plain, &rules)]
+            .map(|labelled| labelled.into_iter().filter_map(reread).collect::<Vec<_>>());
         let (parent, known_words) = (model.description.version.clone(), model.description.words.len());
         let segmenter = self.learn_words(&mut model.description.words)?;
         let new_words = model.description.words.len() - known_words;
 
-        let mut data = self.site_data(&library, &remembered, &segmenter);
+        let mut data = self.site_data(&library, &remembered, &rules, &segmenter);
         let mut done = 0.0;
         for (seed, events, part) in [(101, WATCHED, Part::HeldOut), (102, REPLAYED, Part::Training(1))] {
-            self.simulate(&library, seed, events, |event, kind| {
+            self.simulate(&library, &lexicon, seed, events, |event, kind| {
                 data.add(&tokens(event, &segmenter), kind, part);
                 done += 0.1 / (WATCHED + REPLAYED) as f32;
                 report("stage.simulating", done)
@@ -100,7 +111,7 @@ impl Retraining<'_> {
         }
         let dialects = self.dialects()?;
         Corpus { dialects: &dialects, events: GARBLED, mix: None, seed: 105 }.each_garbled(
-            &self.lexicon,
+            &lexicon,
             |event, kind| {
                 data.add(&tokens(&event, &segmenter), &kind, Part::Training(1));
                 report("stage.simulating", done)
@@ -111,7 +122,7 @@ impl Retraining<'_> {
         model.name("site")?;
         let file = model.to_bytes()?;
 
-        let trial = self.try_out(&file, &library, report)?;
+        let trial = self.try_out(&file, &library, &lexicon, report)?;
         let (version, samples) = (model.description.version, self.samples.len());
         Ok((file, Report { version, parent, samples, set_aside: samples - library.len(), new_words, trial }))
     }
@@ -134,19 +145,28 @@ impl Retraining<'_> {
         Ok(segmenter)
     }
 
-    fn site_data(&self, library: &[Labelled], remembered: &[Labelled], segmenter: &Segmenter) -> Dataset {
+    fn site_data(
+        &self,
+        library: &[Labelled],
+        remembered: &[Labelled],
+        rules: &Rules,
+        segmenter: &Segmenter,
+    ) -> Dataset {
         let mut data = Dataset::default();
         let (held_out, lessons): (Vec<_>, Vec<_>) = library.iter().partition(|one| one.held_out);
         // The held-out ones first, so that any twin of theirs is held out too.
-        held_out.iter().for_each(|one| data.add(&tokens(&one.event, segmenter), &one.kind, Part::HeldOut));
+        held_out.iter().for_each(|one| data.add(&tokens(&one.event, segmenter), &one.sample.kind, Part::HeldOut));
         let mut counts = BTreeMap::<&EventType, usize>::new();
-        lessons.iter().for_each(|one| *counts.entry(&one.kind).or_default() += 1);
+        lessons.iter().for_each(|one| *counts.entry(&one.sample.kind).or_default() += 1);
         for one in &lessons {
-            let repeats = (EVENTS_PER_TYPE / counts[&one.kind]).clamp(1, MOST_REPEATS);
-            data.add(&tokens(&one.event, segmenter), &one.kind, Part::Training(repeats as u8));
+            let repeats = (EVENTS_PER_TYPE / counts[&one.sample.kind]).clamp(1, MOST_REPEATS);
+            data.add(&tokens(&one.event, segmenter), &one.sample.kind, Part::Training(repeats as u8));
         }
         for one in remembered.iter().filter(|one| !is_held_out(&one.event)) {
-            data.add(&tokens(&one.event, segmenter), &one.kind, Part::Training(1));
+            data.add(&tokens(&one.event, segmenter), &one.sample.kind, Part::Training(1));
+        }
+        for event in unexplained(library, rules).iter().filter(|_| self.unlabelled.is_empty()) {
+            data.add(&tokens(event, segmenter), &EventType::Unknown, Part::Training(8));
         }
         for alarm in self.history {
             data.add_text(&line_tokens(alarm.signal(), segmenter));
@@ -162,31 +182,38 @@ impl Retraining<'_> {
     fn simulate(
         &self,
         library: &[Labelled],
+        lexicon: &Arc<Lexicon>,
         seed: u64,
         events: usize,
         mut take: impl FnMut(&Event, &EventType) -> Result<()>,
     ) -> Result<()> {
-        let own = library.iter().filter(|one| matches!(one.kind, EventType::Site(_)));
+        let own = library.iter().filter(|one| matches!(one.sample.kind, EventType::Site(_)));
         let claimed: FxHashSet<u64> = own.map(|one| one.event.pattern()).collect();
-        Corpus { dialects: &self.dialects()?, events, mix: None, seed }.each(&self.lexicon, |event, kind| {
-            if claimed.contains(&event.pattern()) { Ok(()) } else { take(&event, &kind) }
-        })
+        Corpus { dialects: &self.dialects()?, events, mix: None, seed }
+            .each(lexicon, |event, kind| if claimed.contains(&event.pattern()) { Ok(()) } else { take(&event, &kind) })
     }
 
     /// Scores the candidate as it would run: from its file, through tract.
-    fn try_out(&self, candidate: &[u8], library: &[Labelled], report: &mut Stages) -> Result<Trial> {
+    fn try_out(
+        &self,
+        candidate: &[u8],
+        library: &[Labelled],
+        lexicon: &Arc<Lexicon>,
+        report: &mut Stages,
+    ) -> Result<Trial> {
         let load = |file| Classifier::with_network(self.assets, Network::from_bytes(file)?);
         let (active, candidate) = (load(self.active)?, load(candidate)?);
         let mut trial = Trial::default();
         for one in library.iter().filter(|one| one.held_out) {
             report("stage.trying", 0.9)?;
-            trial.samples.add(&one.event, &one.kind, [&active, &candidate])?;
+            let Some(before) = one.sample.event(&self.lexicon) else { continue };
+            trial.samples.add(&one.sample.kind, [(&active, &before), (&candidate, &one.event)])?;
         }
         let mut done = 0.9;
-        self.simulate(library, 103, TRIED, |event, kind| {
+        self.simulate(library, lexicon, 103, TRIED, |event, kind| {
             done += 0.1 / TRIED as f32;
             report("stage.trying", done)?;
-            trial.simulated.add(event, kind, [&active, &candidate])
+            trial.simulated.add(kind, [(&active, event), (&candidate, event)])
         })?;
         Ok(trial)
     }

@@ -22,7 +22,7 @@ impl Simulated {
     pub fn run(dialect: &Dialect, settings: &Settings, lexicon: &Arc<Lexicon>) -> Result<Self> {
         let log = sim::run(dialect, settings)?;
         // A fixed zone, so that a seed gives the same events on any machine.
-        let format = Format { zone: "+08:00".parse::<Zone>()?, ..Format::default() };
+        let format = Format { zone: "+08:00".parse::<Zone>()?, day_first: dialect.day_first(), ..Format::default() };
         let mut parser = Parser::new(lexicon.clone(), &format)?;
         let mut alarms = Vec::new();
         let mut keep = |line| {

@@ -5,14 +5,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{MODELS, write_atomically};
-use crate::alarm::{Lexicon, Role};
+use crate::alarm::{Glossary, Lexicon, Role};
 use crate::classify::Memory;
 use crate::classify::network::Description;
-use crate::onnx::ModelFile;
 
 const IN_FORCE: &str = "in-force.json";
 const CORRECTIONS: &str = "corrections.json";
@@ -42,20 +41,28 @@ impl Models {
 
     /// The last good model, or none for the shipped one: live trips must get verdicts whatever happens to a file.
     /// `refuse` is told of each one before it that is damaged, or is for another task or version.
-    pub fn active(&self, mut refuse: impl FnMut(anyhow::Error)) -> Result<Option<PathBuf>> {
+    pub fn active(&self, mut refuse: impl FnMut(anyhow::Error)) -> Result<Option<(PathBuf, Glossary)>> {
         for version in self.in_force()?.versions {
-            let path = self.path(&version)?;
-            let open = || ModelFile::from_bytes(&std::fs::read(&path)?)?.metadata::<IgnoredAny>(Description::KEY);
-            match open().with_context(|| format!("cannot use the model {}", path.display())) {
-                Ok(_) => return Ok(Some(path)),
+            match self.glossary(&version) {
+                Ok(glossary) => return Ok(Some((self.path(&version)?, glossary))),
                 Err(error) => refuse(error),
             }
         }
         Ok(None)
     }
 
+    pub fn glossary(&self, version: &str) -> Result<Glossary> {
+        let path = self.path(version)?;
+        let open = || Description::glossary_in(&std::fs::read(&path)?);
+        open().with_context(|| format!("cannot use the model {}", path.display()))
+    }
+
+    /// Gives it the taught wordings and the active model's glossary.
     pub fn teach(&self, lexicon: &mut Lexicon) -> Result<()> {
         self.in_force()?.wordings.iter().for_each(|(wording, &role)| lexicon.teach(wording, role));
+        if let Some((_, glossary)) = self.active(drop)? {
+            *lexicon = lexicon.with_glossary(glossary);
+        }
         Ok(())
     }
 

@@ -40,9 +40,7 @@ enum What {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.what {
         What::List => list(context),
-        What::Use { version } => {
-            context.client()?.call(Request::Learn(Learn::Use(version))).and_then(|_| list(context))
-        }
+        What::Use { version } => context.change_meaning(Learn::Use(version)).and_then(|()| list(context)),
         What::AddType { id } => context.client()?.call(Request::Learn(Learn::AddType(id))).map(drop),
         What::Build(args) => build::run(args, context),
         What::Samples(args) => build::samples(args, context),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Access, EventRow, Stamp};
-use crate::alarm::{Role, Time};
+use crate::alarm::{Glossary, Role, Time};
 use crate::event::{EventId, EventType};
 use crate::learn::metrics::{percent, ratio};
 use crate::learn::{Evaluation, Report, Sample, Training};
@@ -19,8 +19,10 @@ pub enum Learn {
     Review,
     /// `Saved`: labels the unlabelled events that share this one's pattern.
     Settle { like: EventId, kind: EventType },
-    /// `Saved`: says what a wording means. With `wait`, it first reads the stored lines again.
-    Teach { wording: String, role: Role, wait: bool },
+    /// `Saved`: says what a wording means.
+    Teach { wording: String, role: Role },
+    /// `Done`, once the stored lines have been read again, if a lesson or a model has changed their meaning.
+    Reread,
     /// `Saved`: adds a type of the site's own.
     AddType(String),
 
@@ -61,7 +63,7 @@ pub enum Learned {
     Library { total: usize, latest: Vec<(EventId, Sample)> },
     Sample(Sample),
     Imported(LabelsImported),
-    Trained(Report),
+    Trained(Report, Glossary),
     Versions(Vec<Version>),
     Evaluation(LibraryScore),
 }

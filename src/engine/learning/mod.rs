@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use library::on_events;
 pub use versions::{active_path, waiting};
-pub use wordings::on_alarms;
+pub use wordings::{on_alarms, on_open};
 
 use super::api::{ActId, Learn, Learned, Reply, Stamp, Update};
 use super::{Call, Engine};
@@ -107,7 +107,8 @@ impl Act {
 pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Learn) -> Result<Reply> {
     let learned = match request {
         Learn::Settle { like, kind } => return review::settle(engine, call, like, kind),
-        Learn::Teach { wording, role, wait } => return wordings::explain(engine, call, &wording, role, wait),
+        Learn::Teach { wording, role } => return wordings::explain(engine, call, &wording, role),
+        Learn::Reread => return wordings::regroup(engine, call).map(|()| Reply::Done),
         Learn::AddType(id) => return add_type(engine, call, &id),
         Learn::Relabel(id, kind) => return library::relabel(engine, call, id, kind),
         Learn::Export => return library::export(engine, call).map(|()| Reply::Done),
@@ -116,7 +117,7 @@ pub fn serve(engine: &Arc<Engine>, call: &mut Call, request: Learn) -> Result<Re
         Learn::Library => library::latest(engine)?,
         Learn::Sample(id) => Learned::Sample(library::find(engine, id)?.sample),
         Learn::Import => Learned::Imported(import::run(engine, call)?),
-        Learn::Train => Learned::Trained(training::run(engine, call, true)?),
+        Learn::Train => training::run(engine, call, true)?,
         Learn::Versions => Learned::Versions(versions::list(engine)?),
         Learn::Evaluate(version) => Learned::Evaluation(versions::evaluate(engine, version.as_deref())?),
     };

@@ -10,25 +10,35 @@ use crate::classify::DecidedBy;
 use crate::engine::api::{EventRow, Group, Handle, Query, Reason, Reply, Review};
 use crate::engine::{Call, Engine};
 use crate::event::{EventId, EventType};
-use crate::learn::Syllabus;
+use crate::learn::{PlantNames, Syllabus};
 
 const MOST_GROUPS: usize = 500;
 /// By one decision. Each label's lines go into the journal while live alarms wait.
 const MOST_SETTLED: usize = 1000;
 
-/// The log is about single events, so those that it disputes are grouped apart from their pattern, by its word.
-type Likeness = (u64, Option<Option<EventType>>);
+/// What the events of a group share.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    pattern: u64,
+    /// One event cannot show that `Mill Lane Kettle` is plant and no feeder, so its pattern is that of any such name.
+    plant: Option<String>,
+    /// The dispatch log is about single events, so those that it disputes are grouped apart, by its word.
+    logged: Option<Option<EventType>>,
+}
 
-/// Gives each closed event, newest first, with its likeness unless it is settled.
-fn each_event(engine: &Engine, mut give: impl FnMut(Option<Likeness>, EventRow)) -> Result<()> {
-    let mut logged = library::logged(engine)?;
+/// Each closed event, newest first, with its likeness and whether it is settled.
+fn each_event(engine: &Engine, mut give: impl FnMut(Likeness, bool, EventRow)) -> Result<()> {
+    let (mut logged, lexicon) = (library::logged(engine)?, engine.lexicon()?);
+    let mut plant = PlantNames::new(&lexicon);
+    engine.each_event(&Query::default(), |row| Ok(plant.add(&row.station_key, &row.equipment, &row.verdict.kind)))?;
     engine.each_event(&Query { newest_first: true, ..Query::default() }, |row| {
         let logged = logged.remove(&row.id);
         let is_handled =
             row.handling.label().is_some_and(|label| label.unseen.is_empty()) || row.handling.flag.is_some();
         let is_settled = is_handled || logged.as_ref().is_some_and(|logged| logged.agreed);
+        let logged = logged.filter(|logged| !logged.agreed).map(|logged| logged.kind);
         if !row.provisional {
-            give((!is_settled).then(|| (row.pattern, logged.map(|logged| logged.kind))), row);
+            give(Likeness { pattern: row.pattern, plant: plant.word(&row.equipment), logged }, is_settled, row);
         }
         Ok(())
     })
@@ -36,13 +46,13 @@ fn each_event(engine: &Engine, mut give: impl FnMut(Option<Likeness>, EventRow))
 
 pub fn queue(engine: &Engine) -> Result<Review> {
     let (mut groups, mut labelled, mut settled) = (BTreeMap::<Likeness, Group>::new(), BTreeMap::new(), 0);
-    each_event(engine, |likeness, row| {
-        let Some(likeness) = likeness else {
+    each_event(engine, |likeness, is_settled, row| {
+        if is_settled {
             settled += 1;
-            labelled.entry(row.pattern).or_insert(row);
+            labelled.entry(likeness).or_insert(row);
             return;
-        };
-        let reason = likeness.1.clone().map(Reason::DispatchLog).or_else(|| reason(&row));
+        }
+        let reason = likeness.logged.clone().map(Reason::DispatchLog).or_else(|| reason(&row));
         let new = || Group { example: row.clone(), events: 0, reason: None, unknown_wordings: Vec::new() };
         let group = groups.entry(likeness).or_insert_with(new);
         group.events += 1;
@@ -52,20 +62,20 @@ pub fn queue(engine: &Engine) -> Result<Review> {
     })?;
     let (wordings, names) = wordings::unknown(engine)?;
     let mut syllabus = Syllabus::new(&names);
-    for row in labelled.values() {
-        syllabus.add_labelled(&engine.whole(row)?);
+    for (likeness, row) in labelled {
+        syllabus.add_labelled(&engine.whole(&row)?, likeness.plant);
     }
     let (mut pressing, mut rest) = (Vec::new(), Vec::new());
-    for mut group in groups.into_values() {
+    for (Likeness { plant, .. }, mut group) in groups {
         let event = engine.whole(&group.example)?;
         group.unknown_wordings = names.strip_all(event.unknown_wordings());
-        let has_unknown = !group.unknown_wordings.is_empty() || event.unknown_plant().is_some();
+        let has_unknown = !group.unknown_wordings.is_empty() || event.unknown_plant().is_some() || plant.is_some();
         let is_strange = has_unknown && group.example.verdict.decided_by != DecidedBy::Memory;
         if is_strange && matches!(group.reason, None | Some(Reason::LowConfidence)) {
             group.reason = Some(Reason::UnknownWording);
         }
         if group.reason.is_some() {
-            syllabus.add_group(&event, group.events, &group.example.verdict);
+            syllabus.add_group(&event, plant, group.events, &group.example.verdict);
             pressing.push(group);
         } else {
             rest.push(group);
@@ -87,11 +97,13 @@ pub fn settle(engine: &Engine, call: &mut Call, like: EventId, kind: EventType) 
         return Ok(Reply::Saved { act: stamp.act, events: Vec::new() });
     }
     let example = engine.event_row(like)?.with_context(|| format!("there is no event {like}"))?;
-    let disputed = library::logged(engine)?.remove(&example.id).filter(|logged| !logged.agreed);
-    let (wanted, mut ids) = ((example.pattern, disputed.map(|logged| logged.kind)), vec![example.id]);
-    each_event(engine, |likeness, row| {
-        ids.extend((likeness.as_ref() == Some(&wanted) && row.id != example.id).then_some(row.id))
+    let (mut wanted, mut alike) = (None, Vec::new());
+    each_event(engine, |likeness, is_settled, row| match row.id == example.id {
+        true => wanted = Some(likeness),
+        false => alike.extend((!is_settled && row.pattern == example.pattern).then_some((likeness, row.id))),
     })?;
+    let others = alike.into_iter().filter(|(likeness, _)| wanted.as_ref() == Some(likeness)).map(|(_, id)| id);
+    let mut ids: Vec<EventId> = [example.id].into_iter().chain(others).collect();
     ids.truncate(MOST_SETTLED);
     // One key must not clear trips that nobody has looked at.
     let silences = kind.is_routine() && example.verdict.alerts;

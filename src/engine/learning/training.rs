@@ -10,14 +10,18 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 use super::{Act, library, save, versions, wordings};
 use crate::alarm::Alarm;
 use crate::classify::line_tokens;
-use crate::engine::api::{Query, TRAINING, Update};
+use crate::classify::network::Description;
+use crate::engine::api::{Learned, Query, TRAINING, Update};
 use crate::engine::{Call, Engine, Progress};
+use crate::event::EventType;
 use crate::learn::{Labeller, Report, Retraining, Sample};
 use crate::store::{Models, write_atomically};
 use crate::text::Segmenter;
 
 /// The latest lines, for new words and Word2vec.
 const HISTORY_LINES: usize = 300_000;
+/// The latest events, for what unknown wordings mean.
+const HISTORY_EVENTS: usize = 5000;
 /// Of the events that one correction decided, and of the doubtful verdicts that a new model gives again.
 const MOST_REMEMBERED: usize = 20;
 const MOST_REJUDGED: usize = 2000;
@@ -35,7 +39,7 @@ pub fn is_due(engine: &Engine) -> Result<bool> {
 }
 
 /// With `activate`, a candidate that passes replaces the active model; without, it waits for approval.
-pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Report> {
+pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Learned> {
     engine.job(call, TRAINING, |job| {
         let mut tried = wait_for_turn(engine, job)?;
         wordings::regroup(engine, job.call)?;
@@ -50,9 +54,10 @@ pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Report> {
         let activate = activate && passed && engine.classifier()?.version()? == report.parent;
         save(engine, job.call, Act::Trained { report: Box::new(report.clone()), labels, activate })?;
         if activate {
+            wordings::regroup(engine, job.call)?;
             rejudge_doubtful(engine)?;
         }
-        Ok(report)
+        Ok(Learned::Trained(report, Description::glossary_in(&file)?))
     })
 }
 
@@ -72,8 +77,8 @@ fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
     let (samples, remembered) = (library::samples(engine)?, remembered(engine)?);
     let (active, lexicon) = (versions::file(engine, None)?, engine.lexicon()?);
     let assets = &engine.assets;
-    let retraining =
-        Retraining { assets, lexicon, active: &active, samples: &samples, remembered: &remembered, history: &history };
+    let (samples, remembered, unlabelled, history) = (&samples, &remembered, &unlabelled(engine)?, &history);
+    let retraining = Retraining { assets, lexicon, active: &active, samples, remembered, unlabelled, history };
     std::thread::scope(|scope| {
         let (tell, told) = crossbeam_channel::bounded(64);
         let worker = scope.spawn(move || {
@@ -100,6 +105,18 @@ fn history(engine: &Engine) -> Result<Vec<Alarm>> {
         Ok(())
     })?;
     Ok(history)
+}
+
+/// The latest events that nobody has judged.
+fn unlabelled(engine: &Engine) -> Result<Vec<Sample>> {
+    let mut samples = Vec::new();
+    engine.each_event(&Query { newest_first: true, limit: Some(HISTORY_EVENTS), ..Query::default() }, |row| {
+        if row.handling.label().is_none() && row.handling.flag.is_none() && row.chatter == 0 && !row.provisional {
+            samples.push(Sample::new(&engine.whole(&row)?, EventType::Unknown, Labeller::Rule));
+        }
+        Ok(())
+    })?;
+    Ok(samples)
 }
 
 /// Other events of the patterns that operators have corrected, which show what may vary in one.

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Act, act_key, library, put_in_force, save};
+use super::{Act, act_key, library, put_in_force, save, wordings};
+use crate::alarm::Glossary;
 use crate::classify::network::Network;
 use crate::classify::{Classifier, SHIPPED};
 use crate::engine::api::{ActId, LibraryScore, Query, Reply, ScoredOn, Stamp, Version, VersionState};
@@ -43,12 +45,19 @@ pub fn labels_trained_on(engine: &Engine) -> Result<u64> {
 
 /// With no choice, takes back the one of that act.
 pub fn switch(engine: &Engine, choice: Option<Option<&str>>, stamp: &Stamp, batch: &mut Batch) -> Result<()> {
+    let models = Models::new(engine.folder());
+    let glossary =
+        |batch: &Batch| Ok(chosen(batch)?.iter().find_map(|one| models.glossary(one).ok()).unwrap_or_default());
+    let before: Result<Glossary> = glossary(batch);
     match choice {
         Some(version) => batch.put(&CHOICES, act_key(stamp.act), &version.map(str::to_owned))?,
         None => batch.remove(&CHOICES, act_key(stamp.act)),
     }
     put_in_force(engine, batch)?;
     engine.reload_classifier();
+    if before? != glossary(batch)? {
+        wordings::change_meaning(engine, stamp, choice.is_none(), batch)?;
+    }
     Ok(())
 }
 
@@ -59,7 +68,7 @@ pub fn chosen(batch: &Batch) -> Result<Vec<String>> {
 
 /// [`list`] shows a damaged model.
 pub fn active_path(engine: &Engine) -> Result<Option<PathBuf>> {
-    Models::new(engine.folder()).active(drop)
+    Ok(Models::new(engine.folder()).active(drop)?.map(|(path, _)| path))
 }
 
 /// Of that version, or else of the active model.
@@ -144,9 +153,10 @@ pub fn list(engine: &Engine) -> Result<Vec<Version>> {
 }
 
 pub fn evaluate(engine: &Engine, version: Option<&str>) -> Result<LibraryScore> {
-    let (file, lexicon) = (file(engine, version)?, engine.lexicon()?);
+    let file = file(engine, version)?;
     let training: Training = ModelFile::from_bytes(&file)?.metadata(Training::KEY)?;
     let classifier = Classifier::with_network(&engine.assets, Network::from_bytes(&file)?)?;
+    let lexicon = Arc::new(engine.lexicon()?.with_glossary(classifier.network()?.glossary().clone()));
     let mut samples = library::samples(engine)?;
     let held_out: Vec<_> =
         held_out(&samples, &lexicon, classifier.rules()).into_iter().rev().take(MOST_SCORED).collect();

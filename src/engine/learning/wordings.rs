@@ -23,6 +23,11 @@ const TAUGHT: Table<(String, Role)> = Table::new("taught");
 /// By the act that made it due, and whether that was undone.
 const REGROUP_DUE: Table<()> = Table::new("regroup-due");
 
+/// The [`READING`] by which the stored events were made.
+const READ_BY: Table<u64> = Table::new("read-by");
+/// Raised when a release reads or groups some lines otherwise, as stored patterns would no longer match new events.
+const READING: u64 = 1;
+
 /// Each alarm stands for so many lines.
 pub fn on_alarms<'a>(alarms: impl Iterator<Item = (&'a Alarm, u64)>, batch: &mut Batch) -> Result<()> {
     let mut counts = FxHashMap::<&str, (u64, &Point)>::default();
@@ -49,7 +54,7 @@ pub fn unknown(engine: &Engine) -> Result<(Vec<Wording>, Names)> {
     for known in all {
         let (signal, bare) = (lexicon.point("", &known.text, &known.status).signal, names.strip(&known.wording));
         // Where all but the name is known, there is nothing to ask.
-        if signal.role == Role::Unknown || signal.partly_unknown && bare == known.wording {
+        if signal.role == Role::Unknown || signal.guessed || signal.partly_unknown && bare == known.wording {
             let first = || Wording { wording: bare.to_owned(), lines: 0, role: signal.role, ..known.clone() };
             merged.entry(bare.to_owned()).or_insert_with(first).lines += known.lines;
         }
@@ -61,17 +66,13 @@ pub fn unknown(engine: &Engine) -> Result<(Vec<Wording>, Names)> {
 }
 
 /// `words` is a wording as it is listed, or the text of a line that has it.
-pub fn explain(engine: &Engine, call: &mut Call, words: &str, role: Role, wait: bool) -> Result<Reply> {
+pub fn explain(engine: &Engine, call: &mut Call, words: &str, role: Role) -> Result<Reply> {
     let is_listed = engine.store.scan(&UNKNOWN, []).flatten().any(|(_, known)| known.wording.ends_with(words));
     let wording = if is_listed { words.to_owned() } else { engine.lexicon()?.point("", words, "").signal.wording };
     if wording.is_empty() || words.len() > crate::alarm::LONGEST_ALARM_BYTES {
         bail!("expected a signal's wording, as `gridtail review --wordings` lists them");
     }
-    let saved = save(engine, call, Act::Teach { wording, role })?;
-    if wait {
-        regroup(engine, call)?;
-    }
-    Ok(saved)
+    save(engine, call, Act::Teach { wording, role })
 }
 
 /// With no lesson, takes back the one of that act.
@@ -80,10 +81,14 @@ pub fn teach(engine: &Engine, lesson: Option<(&str, Role)>, stamp: &Stamp, batch
         Some((wording, role)) => batch.put(&TAUGHT, act_key(stamp.act), &(wording.to_owned(), role))?,
         None => batch.remove(&TAUGHT, act_key(stamp.act)),
     }
-    batch.put(&REGROUP_DUE, act_key(stamp.act).number(ActId::from(lesson.is_none())), &())?;
     put_in_force(engine, batch)?;
+    change_meaning(engine, stamp, lesson.is_none(), batch)
+}
+
+/// After that act, or its undoing, has put other meanings in force.
+pub fn change_meaning(engine: &Engine, stamp: &Stamp, is_undone: bool, batch: &mut Batch) -> Result<()> {
     engine.reload_lexicon();
-    Ok(())
+    batch.put(&REGROUP_DUE, act_key(stamp.act).number(ActId::from(is_undone)), &())
 }
 
 /// The latest word on each wording. To call it unknown is to leave it to the lexicon again.
@@ -92,6 +97,19 @@ pub fn taught(batch: &Batch) -> Result<BTreeMap<String, Role>> {
     taught.extend(batch.scan(&TAUGHT, [])?.into_iter().map(|(_, lesson)| lesson));
     taught.retain(|_, role| *role != Role::Unknown);
     Ok(taught)
+}
+
+/// Makes a regrouping due in a store that an earlier release filled.
+pub fn on_open(engine: &Engine) -> Result<()> {
+    if engine.store.get(&READ_BY, [])? == Some(READING) {
+        return Ok(());
+    }
+    engine.write(|batch| {
+        if !engine.store.began_empty() {
+            batch.put(&REGROUP_DUE, act_key(0), &())?;
+        }
+        batch.put(&READ_BY, [], &READING)
+    })
 }
 
 pub fn is_regroup_due(engine: &Engine) -> Result<bool> {

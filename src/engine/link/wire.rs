@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::api::{Access, Job, Reply, Request, Update};
 
 /// Both ends must have the same. Raise the number whenever a message changes shape within one version.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 pub const LARGEST_REQUEST: usize = 16 << 20;
 pub const LARGEST_ANSWER: usize = 512 << 20;
 const MESSAGE: u8 = b'j';

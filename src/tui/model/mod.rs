@@ -107,7 +107,7 @@ impl Pane for ModelScreen {
                     self.ask_for_score(cx);
                 }
                 Learned::Evaluation(score) => self.score = Some(score.clone()),
-                Learned::Trained(report) if !report.trial.objections().is_empty() => {
+                Learned::Trained(report, _) if !report.trial.objections().is_empty() => {
                     cx.complain(
                         cx.phrases.fill("model.refused", &[("version", &report.version), ("parent", &report.parent)]),
                     );

@@ -64,6 +64,6 @@ pub fn role(wording: &str, guess: Role, cx: &mut Context) {
             return;
         }
         let done = cx.phrases.fill("done.taught", &[("wording", &wording), ("role", &role.name(cx.phrases))]);
-        cx.act(Request::Learn(Learn::Teach { wording, role, wait: false }), done);
+        cx.act(Request::Learn(Learn::Teach { wording, role }), done);
     });
 }

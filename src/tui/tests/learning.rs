@@ -82,7 +82,7 @@ fn a_new_type_is_added_before_it_is_given() {
 
 #[test]
 fn wordings_are_taught_samples_removed_and_models_approved() {
-    assert_eq!(asked("2 tab t 1"), [Learn::Teach { wording: "甲卫出手".into(), role: Role::Breaker, wait: false }]);
+    assert_eq!(asked("2 tab t 1"), [Learn::Teach { wording: "甲卫出手".into(), role: Role::Breaker }]);
     assert_eq!(asked("2 tab tab d"), [Learn::Relabel(sample().id(), None)]);
     assert_eq!(asked("5 down a s"), [Learn::Use("site-2".into()), Learn::Use("sim-1".into())]);
 }

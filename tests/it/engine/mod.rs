@@ -124,7 +124,7 @@ pub fn imported(log: &str) -> Site {
     site
 }
 
-pub const HELLO: &str = concat!(r#"{"Hello":{"version":""#, env!("CARGO_PKG_VERSION"), r#"/1"}}"#);
+pub const HELLO: &str = concat!(r#"{"Hello":{"version":""#, env!("CARGO_PKG_VERSION"), r#"/2"}}"#);
 
 /// A message as it travels on the socket.
 pub fn frame(json: &[u8]) -> Vec<u8> {

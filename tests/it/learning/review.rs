@@ -63,3 +63,20 @@ fn on_the_screen_a_lesson_regroups_and_one_key_settles_the_group() {
     assert_eq!(column(&labels(&site), "type"), ["line-no-reclose"; 2]);
     console.send("u").shows("0 of 2 settled").send("5").shows("active").shows("Precision");
 }
+
+#[test]
+fn one_decision_does_not_reach_another_kind_of_plant() {
+    let names = ["Mill Lane Kettle", "Ash Hill Kettle", "Oak Farm Kettle", "Mill Lane Anchor", "Ash Hill Anchor"];
+    let names = names.into_iter().chain(["Oak Farm Anchor", "No.1 Soaker", "No.1 Tin Rack"]);
+    let trip = |(name, hour): (&str, i64)| {
+        let lines = [(0, " overcurrent trip,OPERATED"), (60, ",OPEN")];
+        lines.map(|(millis, what)| format!("{},Eastgate,11kV {name} CB1{hour}0{what}\n", at(hour * 3_600_000 + millis)))
+    };
+    let site = imported(&names.zip(0..).flat_map(trip).collect::<String>());
+    let queue = site.json(&["review"]);
+    assert_eq!(queue.len(), 4, "{queue:?}");
+    let kettle = queue.iter().find(|group| text(group, "equipment").ends_with("Kettle")).unwrap();
+    site.run(&["review", text(kettle, "id"), "capacitor-fault"]);
+    assert_eq!(column(&labels(&site), "equipment").iter().filter(|name| name.ends_with("Kettle")).count(), 3);
+    assert_eq!(count(&site, "labels"), 3);
+}

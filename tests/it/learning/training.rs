@@ -2,7 +2,7 @@ use gridtail::engine::Client;
 use gridtail::engine::api::{Reply, Request, TRAINING};
 
 use super::{column, strange_trip};
-use crate::engine::{fault, imported, serve, setup, text};
+use crate::engine::{at, count, fault, imported, serve, setup, text};
 use crate::support::{Site, wait_for};
 
 /// Twelve events in unknown wording, labelled with a type of the site's own.
@@ -91,4 +91,45 @@ fn there_is_nothing_to_train_on_or_switch_to_at_first() {
     assert!(site.fail(&["train"]).contains("nothing to learn from"));
     assert!(site.fail(&["model", "use", "site-00000000"]).contains("no model"));
     assert_eq!(site.json(&["eval"])[0]["on"], "simulated");
+}
+
+#[test]
+fn a_model_brings_its_guesses_at_jargon_and_takes_them_away_again() {
+    let site = Site::new();
+    site.run(&["simulate", "--dialect=strange", "--faults=120", "--background=10", "-o", "history.log"]);
+    site.run(&["import", "alarms", "history.log"]);
+    let trip = |bay: &str| {
+        let lines = [(0, "头道卡 动作"), (60, "开关 分闸")];
+        lines.map(|(millis, what)| format!("{} 城东变 10kV{bay}{what}\n", at(millis))).concat()
+    };
+    site.write("labelled.log", trip("东区补柜161"));
+    site.run(&["import", "alarms", "labelled.log"]);
+    site.run(&["label", text(&site.json(&["events", "--station=城东变"])[0], "id"), "capacitor-fault"]);
+    // The second has lost its opening, so only jargon shows that it tripped.
+    let unopened = [(0, "二道卡 动作"), (70, "喇叭响 动作")];
+    let unopened = unopened.map(|(millis, what)| format!("{} 北郊变 10kV云湖线125{what}\n", at(90_000_000 + millis)));
+    site.write("later.log", trip("西郊补柜162").replace("城东", "北郊").replace("头道", "偏秤") + &unopened.concat());
+    site.run(&["import", "alarms", "later.log"]);
+    let types = || {
+        let stored = column(&site.json(&["events", "--station=北郊变"]), "type");
+        assert_eq!(stored, column(&site.json(&["classify", "later.log"]), "type"));
+        stored
+    };
+    assert_eq!(types().len(), 1);
+
+    let report = &site.json(&["train"])[0];
+    assert_eq!(report["glossary"]["plant"]["补柜"], "capacitor", "{report}");
+    assert_eq!(types(), ["capacitor-fault", "line-no-reclose"]);
+    let role = || {
+        site.json(&["review", "--wordings"])
+            .into_iter()
+            .find(|row| row["wording"] == "回头令")
+            .map(|row| row["role"].clone())
+    };
+    assert_eq!(role().unwrap(), "reclose");
+
+    site.run(&["model", "use", "shipped"]);
+    assert_eq!(role().unwrap(), "unknown");
+    assert_eq!(types().len(), 1);
+    assert_eq!(count(&site, "labels"), 1);
 }

@@ -1,0 +1,119 @@
+use super::*;
+use crate::alarm::{Equipment, Role, Time};
+use crate::assets::Assets;
+use crate::event::{Grouping, NoGrid, group};
+use crate::learn::Labeller;
+
+/// Milliseconds from the opening, and the words after the bay's name.
+type Lines<'a> = &'a [(i64, &'a str)];
+
+const OPENS: (i64, &str) = (0, "开关 分闸");
+const RECLOSES: Lines = &[(-60, "甲卫 动作"), OPENS, (12, "喇叭 动作"), (1000, "回头 动作"), (1080, "开关 合闸")];
+const ORDERED: Lines = &[(-1500, "手令 动作"), (-10, "眨眼 动作"), OPENS];
+
+struct History {
+    lexicon: Lexicon,
+    lines: Vec<Alarm>,
+    samples: Vec<(Sample, bool)>,
+    whole_seconds: bool,
+}
+
+impl History {
+    /// With some plain openings, and a log of other things.
+    fn new(whole_seconds: bool) -> Self {
+        let lexicon = Lexicon::load(&Assets::default()).unwrap();
+        let mut history = Self { lexicon, lines: Vec::new(), samples: Vec::new(), whole_seconds };
+        history.add(25, "10kV云湖线125", &[OPENS], None);
+        history.add(500, "10kV云湖线125", &[(0, "柜门 动作")], None);
+        history
+    }
+
+    /// Only the first of them is labelled. An entry that starts with a digit names its own bay.
+    fn add(&mut self, times: usize, bay: &str, lines: Lines, mut label: Option<EventType>) -> &mut Self {
+        for _ in 0..times {
+            let start = 7_200_000 * self.lines.len() as i64 + 5500;
+            let line = |&(millis, words): &(i64, &str)| {
+                let (text, status) = words.split_once(' ').unwrap();
+                let text = if text.starts_with(char::is_numeric) { text.to_owned() } else { format!("{bay}{text}") };
+                let millis = if self.whole_seconds { (start + millis) / 1000 * 1000 } else { start + millis };
+                Alarm { time: Time { millis, offset: 0 }, point: self.lexicon.point("城东变", &text, status).into() }
+            };
+            let lines: Vec<Alarm> = lines.iter().map(line).collect();
+            for event in group(&lines, &Grouping::default(), &NoGrid) {
+                let (is_labelled, kind) = (label.is_some(), label.take().unwrap_or(EventType::Unknown));
+                self.samples.push((Sample::new(&event, kind, Labeller::Person), is_labelled));
+            }
+            self.lines.extend(lines);
+        }
+        self
+    }
+
+    fn glossary(&self) -> Glossary {
+        let of =
+            |wanted| self.samples.iter().filter(move |(_, is_labelled)| *is_labelled == wanted).map(|(one, _)| one);
+        decipher(&Vec::from_iter(of(true)), &Vec::from_iter(of(false).cloned()), &self.lines, &self.lexicon)
+    }
+
+    fn roles<const N: usize>(&self, wordings: [&str; N]) -> [Option<Role>; N] {
+        let glossary = self.glossary();
+        wordings.map(|wording| glossary.wordings.get(wording).copied())
+    }
+}
+
+#[test]
+fn reclosing_lines_vouch_for_their_flag_and_the_flag_for_other_protection() {
+    for whole_seconds in [false, true] {
+        let mut history = History::new(whole_seconds);
+        history.add(12, "10kV滨河线124", RECLOSES, None);
+        history.add(4, "10kV1号电容器115", &[(-50, "偏秤 动作"), OPENS, (12, "喇叭 动作")], None);
+        let roles = [Role::Protection, Role::TripFlag, Role::Reclose, Role::Protection].map(Some);
+        assert_eq!(history.roles(["甲卫", "喇叭", "回头", "偏秤"]), roles);
+    }
+}
+
+#[test]
+fn a_signal_that_also_acts_by_itself_is_no_protection() {
+    let mut history = History::new(false);
+    history.add(12, "10kV滨河线124", &[&[(-80, "睁眼 动作")], RECLOSES].concat(), None);
+    assert_eq!(history.roles(["睁眼"]), [Some(Role::Protection)]);
+    history.add(12, "10kV滨河线124", &[(0, "睁眼 动作")], None);
+    assert_eq!(history.roles(["睁眼", "甲卫"]), [None, Some(Role::Protection)]);
+}
+
+#[test]
+fn nothing_is_called_an_order_until_a_person_says_switching() {
+    let mut history = History::new(false);
+    history.add(30, "10kV滨河线124", ORDERED, None);
+    history.add(10, "10kV滨河线124", &[&[(-10, "眨眼 动作")], RECLOSES].concat(), None);
+    assert_eq!(history.roles(["手令", "眨眼"]), [None, None]);
+    history.add(1, "10kV滨河线124", ORDERED, Some(EventType::Switching));
+    assert_eq!(history.roles(["手令", "眨眼"]), [Some(Role::Command), Some(Role::ControlCircuit)]);
+    history.add(1, "10kV滨河线124", ORDERED, Some(EventType::LineNoReclose));
+    assert_eq!(history.roles(["手令"]), [None]);
+}
+
+#[test]
+fn a_label_names_the_gas_relay_and_not_the_differential_beside_it() {
+    let opens = [(0, "1号主变高压侧701开关 分闸"), (5, "1号主变低压侧101开关 分闸")];
+    for whole_seconds in [false, true] {
+        let mut history = History::new(whole_seconds);
+        let both = [&[(-60, "内账 动作"), (-30, "翻板 动作")][..], &opens].concat();
+        history.add(3, "1号主变", &both, Some(EventType::TransformerGas));
+        assert_eq!(history.roles(["内账", "翻板"]), [Some(Role::Protection), Some(Role::Gas)]);
+        history.add(1, "1号主变", &[&both[..1], &opens].concat(), Some(EventType::TransformerElectrical));
+        assert_eq!(history.roles(["内账", "翻板"]), [Some(Role::Differential), Some(Role::Gas)]);
+    }
+}
+
+#[test]
+fn one_label_names_a_kind_of_plant_unless_it_recloses() {
+    let (mut history, trips) = (History::new(false), &RECLOSES[..2]);
+    history.add(1, "10kV东区补柜161", trips, Some(EventType::CapacitorFault));
+    history.add(1, "10kV1号庚类装置181", trips, Some(EventType::StationTransformerFault));
+    history.add(1, "10kV棉纺厂区127", trips, Some(EventType::CapacitorFault));
+    history.add(3, "10kV棉纺厂区127", RECLOSES, None);
+    let lexicon = history.lexicon.with_glossary(history.glossary());
+    let kinds = ["西郊补柜162", "2号庚类装置182", "2号丙类装置163", "棉纺厂区127"]
+        .map(|bay| lexicon.point("北郊变", &format!("10kV{bay}开关"), "分闸").signal.bay.kind);
+    assert_eq!(kinds, [Equipment::Capacitor, Equipment::StationTransformer, Equipment::Unknown, Equipment::Unknown]);
+}
