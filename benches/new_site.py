@@ -15,11 +15,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from harness import Json, table
+from harness import BENCHES, Json, table
 from learning import percent
 
 DECISIONS = 50
-STRANGE = sorted((Path(__file__).parents[1] / "assets" / "dialects").glob("strange*.toml"), key=lambda path: path.stem)
+BUILT_IN = sorted((BENCHES.parent / "assets" / "dialects").glob("strange*.toml"), key=lambda path: path.stem)
+STRANGE = sorted(BENCHES.glob("strange/blind/*.toml")) + BUILT_IN + sorted(BENCHES.glob("strange/tuned/*.toml"))
 # What an operator would call each of the simulator's signals. The rest are abnormal states.
 ROLES = {
     "protection": "trip pole-trip",
@@ -55,11 +56,22 @@ ROLES = {
 class Site:
     def __init__(self, folder: str, dialect: Path) -> None:
         self.folder, self.dialect = Path(folder), dialect
+        # As its administrator would, for dates such as 01/02/2024.
+        date = tomllib.loads(dialect.read_text(encoding="utf-8"))["format"]["date"]
+        self.dates = [f"--day-first={str(date.startswith('%d')).lower()}"] if re.match("%[dm].%[dm]", date) else []
 
     def run(self, *arguments: str | Path) -> list[Any]:
         command = [sys.argv[1], "--json", "--data-dir", self.folder / "data", *arguments]
         output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
         return [json.loads(line) for line in output.splitlines()]
+
+    def import_history(self) -> list[Json]:
+        """Gives the simulator's answers."""
+        log, truth = self.folder / "history.log", self.folder / "answers.jsonl"
+        noise = ["--lost-accompanying=0.25", "--shared=0.167", "--background=50"]
+        self.run("simulate", "--dialect", self.dialect, "--faults=1500", *noise, "-o", log, "--answers", truth)
+        self.run("import", "alarms", *self.dates, log)
+        return [json.loads(line) for line in truth.read_text(encoding="utf-8").splitlines()]
 
     def scores(self) -> list[str]:
         """On logs of other cities than the history's, with no correction memory."""
@@ -118,16 +130,13 @@ HEADING = ["", "Right", "by the network", "False / missed / no fault", "Other di
 
 def review(dialect: Path) -> None:
     rows: list[list[str]] = []
-    for lessons in (30, 0):
+    for lessons in (0, 30):
         with tempfile.TemporaryDirectory() as folder:
             site = Site(folder, dialect)
-            log, truth = site.folder / "history.log", site.folder / "answers.jsonl"
-            noise = ["--lost-accompanying=0.25", "--shared=0.167", "--background=50"]
-            site.run("simulate", "--dialect", dialect, "--faults=1500", *noise, "-o", log, "--answers", truth)
-            site.run("import", "alarms", log)
+            answers = site.import_history()
             if not rows:
                 rows.append(["Shipped model", *site.scores(), ""])
-            decide(site, [json.loads(line) for line in truth.read_text(encoding="utf-8").splitlines()], lessons)
+            decide(site, answers, lessons)
             outcome = site.train()
             rows.append([f"{lessons} wordings, {DECISIONS - lessons} groups", *site.scores(), outcome])
     table(f"{dialect.stem}: {DECISIONS} decisions and a retrain", HEADING, rows)
@@ -135,9 +144,11 @@ def review(dialect: Path) -> None:
 
 def noise(dialect: Path) -> None:
     rows = []
-    for samples, wrong in [(100, 0.0), (2000, 0.0), (2000, 0.05)]:
+    for samples, wrong, has_history in [(100, 0.0, True), (2000, 0.0, True), (2000, 0.05, True), (2000, 0.0, False)]:
         with tempfile.TemporaryDirectory() as folder:
             site, chance = Site(folder, dialect), random.Random(1)
+            if has_history:
+                site.import_history()
             labels = site.run("model", "samples", "--dialect", dialect, "--mix=paper", f"--events={samples}")
             types = sorted({label["type"] for label in labels})
             for label in chance.sample(labels, round(wrong * len(labels))):
@@ -145,7 +156,7 @@ def noise(dialect: Path) -> None:
             (site.folder / "labels.jsonl").write_text("\n".join(map(json.dumps, labels)))
             site.run("import", "labels", site.folder / "labels.jsonl")
             outcome = site.train()
-            rows.append([f"{wrong:.0%} wrong", *site.scores(), outcome])
+            rows.append([f"{wrong:.0%} wrong{'' if has_history else ', no history'}", *site.scores(), outcome])
     table(f"{dialect.stem}: a library of labels, with no wording explained", HEADING, rows)
 
 
@@ -153,5 +164,5 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (review, noise)}
     dialects = [Path(name) for name in sys.argv[2:] if name.endswith(".toml")]
     for name in [name for name in sys.argv[2:] if not name.endswith(".toml")] or parts:
-        for dialect in dialects or STRANGE:
+        for dialect in dialects or (STRANGE if name == "review" else BUILT_IN[:1]):
             parts[name](dialect)
