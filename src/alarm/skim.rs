@@ -50,7 +50,7 @@ pub struct Skimmer {
     points: Arc<Points>,
     briefs: Briefs,
     purpose: Purpose,
-    /// Keyed by hash alone, to stay small. Ten million new texts collide once in ten million logs.
+    /// Keyed by hash alone, to stay small. Ten million distinct texts collide once in two million logs.
     seen: FxHashMap<u64, Seen>,
     stations: Stations,
     pub rows: Vec<Row>,
