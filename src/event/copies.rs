@@ -28,14 +28,21 @@ impl<T: Copy> Equals<T> {
 
     /// The kept line that stands for this one, among those that `may_stand` admits. With none, this one is kept.
     pub fn original(&mut self, file: u64, line: T, may_stand: impl Fn(T) -> bool) -> Option<T> {
+        self.turn_to(file);
+        let found = self.free.by_ref().map(|at| self.kept[at]).find(|&kept| may_stand(kept));
+        self.kept.extend(found.is_none().then_some(line));
+        found
+    }
+
+    /// For a line that cannot be a copy.
+    pub fn keep(&mut self, file: u64, line: T) {
+        self.turn_to(file);
+        self.kept.push(line);
+    }
+
+    fn turn_to(&mut self, file: u64) {
         if self.file.replace(file) != Some(file) {
             self.free = 0..self.kept.len();
         }
-        let found = self.free.clone().find(|&at| may_stand(self.kept[at]));
-        match found {
-            Some(at) => self.free.start = at + 1,
-            None => self.kept.push(line),
-        }
-        found.map(|at| self.kept[at])
     }
 }

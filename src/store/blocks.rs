@@ -94,6 +94,8 @@ impl Store {
     pub fn rewrite(&self, run: &[Arc<Block>], thinned: i64, keep: impl FnMut(&Line) -> bool) -> Result<Arc<Block>> {
         let (first, last) = run.first().zip(run.last()).context("no blocks to rewrite")?;
         let thinned = run.iter().map(|block| block.summary.thinned).min().unwrap_or(thinned).max(thinned);
+        // Or a power cut could leave the new block with an old one's mark as ungrouped, which nothing would then match.
+        self.index.sync()?;
         self.write_block(Draft::of_blocks(run, keep)?, first.summary.ids.start..last.summary.ids.end, thinned)
     }
 

@@ -88,8 +88,12 @@ pub fn find_new(
             equals.begin(ids.map(|(_, id)| Original::Stored(id)));
             for &Doubtful { run, place, .. } in alike {
                 let Run { file, overlaps, .. } = runs[run as usize];
+                if !overlaps {
+                    equals.keep(file, Original::InHand(place));
+                    continue;
+                }
                 let is_claimed = |id| claims.get(&file).is_some_and(|ids| ids.has(id));
-                let may_stand = |original| overlaps && !matches!(original, Original::Stored(id) if is_claimed(id));
+                let may_stand = |original| !matches!(original, Original::Stored(id) if is_claimed(id));
                 originals.extend(equals.original(file, Original::InHand(place), may_stand).map(|it| (place, it)));
             }
         }

@@ -32,7 +32,8 @@ const TYPES: Table<EventType> = Table::new("site-type");
 pub struct State {
     /// Held for a whole training run. It holds the number of labels at the last try, so that a failure is not retried.
     training: Mutex<u64>,
-    regrouping: Mutex<()>,
+    /// Likewise for a regrouping, with what had made the last one due.
+    regrouping: Mutex<Vec<Vec<u8>>>,
     in_background: AtomicBool,
 }
 

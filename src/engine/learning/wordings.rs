@@ -101,7 +101,8 @@ pub fn taught(batch: &Batch) -> Result<BTreeMap<String, Role>> {
 
 /// Makes a regrouping due in a store that an earlier release filled.
 pub fn on_open(engine: &Engine) -> Result<()> {
-    if engine.store.get(&READ_BY, [])? == Some(READING) {
+    // On a full disk the store must still open, and the next start sees to this.
+    if engine.store.get(&READ_BY, [])? == Some(READING) || engine.store.folder().check_room().is_err() {
         return Ok(());
     }
     engine.write(|batch| {
@@ -112,20 +113,23 @@ pub fn on_open(engine: &Engine) -> Result<()> {
     })
 }
 
-pub fn is_regroup_due(engine: &Engine) -> Result<bool> {
-    Ok(engine.store.scan(&REGROUP_DUE, []).next().transpose()?.is_some())
+fn due(engine: &Engine) -> Result<Vec<Vec<u8>>> {
+    engine.store.scan(&REGROUP_DUE, []).map(|row| Ok(row?.0.to_vec())).collect()
 }
 
-/// Reads the stored lines again if their meaning has changed. It stays due after a crash, but not once cancelled.
+/// One that has failed or been cancelled waits for another change of meaning, or for the engine's next start.
+pub fn is_regroup_due(engine: &Engine) -> Result<bool> {
+    let due = due(engine)?;
+    Ok(!due.is_empty() && engine.areas.learning.regrouping.try_lock().is_some_and(|tried| *tried != due))
+}
+
+/// Reads the stored lines again if their meaning has changed.
 pub fn regroup(engine: &Engine, call: &mut Call) -> Result<()> {
-    let _alone = engine.areas.learning.regrouping.lock();
-    let due: Vec<_> = engine.store.scan(&REGROUP_DUE, []).collect::<Result<_>>()?;
-    if due.is_empty() {
+    let mut tried = engine.areas.learning.regrouping.lock();
+    *tried = due(engine)?;
+    if tried.is_empty() {
         return Ok(());
     }
-    let outcome = engine.regroup_history(call);
-    if !engine.jobs.is_stopping() {
-        engine.write(|batch| due.iter().try_for_each(|(key, ())| batch.clear(&REGROUP_DUE, key)))?;
-    }
-    outcome
+    engine.regroup_history(call)?;
+    engine.write(|batch| std::mem::take(&mut *tried).iter().try_for_each(|key| batch.clear(&REGROUP_DUE, key)))
 }

@@ -56,15 +56,15 @@ impl Layers {
             Current::Layers { tree, slabs } => (Place::new(index, tree, true), slabs),
             Current::Tree(tree, _) => (Place::new(index, tree, true), Vec::new()),
         };
-        // sled would make an empty one, and the slabs alone would pass for the whole index.
-        ensure!(slabs.is_empty() || tree.path().join("db").exists(), "{} is missing", tree.path().display());
+        let entries = if index.exists() { fs::read_dir(index)?.collect::<Result<_, _>>()? } else { Vec::new() };
+        let numbers = Vec::from_iter(entries.iter().filter_map(|entry| entry.file_name().to_str()?.parse().ok()));
+        // sled would make an empty one, which would pass for the index, alone or with the slabs.
+        let is_new = slabs.is_empty() && numbers.iter().all(|&number| number == tree.number);
+        ensure!(is_new || tree.path().join("db").exists(), "{} is missing", tree.path().display());
         let slabs = slabs.into_iter().map(|number| Slab::open(Place::new(index, number, true)).map(Arc::new));
         let layers = Self { slabs: slabs.collect::<Result<_>>()?, tree: Tree::open(tree)?.into() };
         // A move that was cut off leaves what came before it, or what was to come after.
-        for entry in fs::read_dir(index)? {
-            let number = entry?.file_name().to_str().and_then(|name| name.parse().ok());
-            drop(number.filter(|&number| !layers.has(number)).map(|number| Place::new(index, number, false)));
-        }
+        numbers.into_iter().filter(|&number| !layers.has(number)).for_each(|left| drop(Place::new(index, left, false)));
         Ok(layers)
     }
 

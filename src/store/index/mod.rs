@@ -155,7 +155,9 @@ impl Index {
             State { waiting, layers } => (waiting.range(&all_keys()), waiting.bytes, layers.clone()),
         };
         let write = || {
-            if bytes < SMALLEST_SLAB {
+            // A slab takes in the whole tree, which in a store of format 1 may be more than the disk has room for.
+            let lacks_room = || Folder::new(&self.path).check_room_for(bytes as u64 + old.tree.size()).is_err();
+            if bytes < SMALLEST_SLAB || lacks_room() {
                 return old.apply(rows).map(|()| old.clone());
             }
             let tree = if old.tree.is_empty()? { old.tree.clone() } else { self.new_tree()? };
