@@ -15,6 +15,11 @@ pub struct Glossary {
 }
 
 impl Glossary {
+    /// Whether a guess of that role takes a sign of a trip away.
+    pub fn is_quiet(role: Role) -> bool {
+        matches!(role, Role::Command | Role::ControlCircuit | Role::Mechanism)
+    }
+
     /// By the longest words that fit.
     pub fn kind_of(&self, bay: &Bay) -> Option<Equipment> {
         if self.plant.is_empty() || bay.kind != Equipment::Unknown {

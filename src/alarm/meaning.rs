@@ -56,10 +56,21 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     }
     // An unknown wording may have an unknown name in front.
     let endings = || super::endings(&wording).take_while(|_| own_role == Role::Unknown);
-    let exact = taught(&wording);
-    let taught = exact.or_else(|| endings().find_map(&taught));
-    let guess = || std::iter::once(&*wording).chain(endings()).find_map(|words| glossary.wordings.get(words).copied());
-    let guess = (taught.is_none() && !own_role.is_position() && !glossary.wordings.is_empty()).then(guess).flatten();
+    let spellings = || std::iter::once(&*wording).chain(endings());
+    // To call a wording unknown leaves it to the lexicon, and rules out any guess.
+    let is_known = |role: &Role| *role != Role::Unknown;
+    let (exact, lessons) = (taught(&wording).filter(is_known), || spellings().filter_map(&taught));
+    let is_settled = own_role.is_position() || said.any(&[Setting, Block, Limit]);
+    let guess = if glossary.wordings.is_empty() || is_settled || lessons().next().is_some() {
+        None
+    } else {
+        // A guess that would quieten a line must be of its whole wording, and never outranks a word for a trip.
+        let may_quieten = |words: &str| words == wording && !own_role.trips();
+        let guess =
+            |words| glossary.wordings.get(words).filter(|role| !Glossary::is_quiet(**role) || may_quieten(words));
+        spellings().find_map(guess).copied()
+    };
+    let taught = lessons().find(is_known);
     let (role, state) = match taught.or(guess) {
         Some(role) if role.is_position() && said.has(Closed) => (role, State::Closed),
         Some(role) if role.is_position() && (said.has(Open) || line.state() == State::On) => (role, State::Open),

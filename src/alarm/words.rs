@@ -46,10 +46,11 @@ impl Words<'_> {
         let allowed = if is_relayed { POSITION_WORDS | Tags::of(&[Protection]) } else { POSITION_WORDS };
         let named = self.words.iter().rposition(|piece| piece.tags.any(&[Breaker, OpenContact, ClosedContact]));
         // In `BKR 219 PHX1T ON` the code is a signal of that bay.
+        let says_position = is_plain || tags.any(&[Open, Closed, OpenContact, ClosedContact, Position, Trip]);
         let is_code =
             |piece: &Piece| piece.shape == Shape::Value || piece.shape == Shape::Number && piece.span.len() > 2;
         let is_clear = |from: usize| {
-            self.words[from..].iter().all(|piece| piece.shape != Shape::Word && (is_plain || !is_code(piece)))
+            self.words[from..].iter().all(|piece| piece.shape != Shape::Word && (says_position || !is_code(piece)))
         };
         let is_breaker = match named {
             Some(at) => is_plain || is_clear(at),

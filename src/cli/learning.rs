@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Context;
 use super::filter::event_type;
 use super::output::{columns, warn};
-use crate::alarm::Role;
+use crate::alarm::{Glossary, Role};
 use crate::engine::api::{Learn, Learned, Reply, Request};
 use crate::event::EventId;
 
@@ -71,6 +71,9 @@ pub fn train(context: &Context) -> Result<()> {
     result["glossary"] = json!(glossary);
     if !glossary.wordings.is_empty() {
         lines.push(phrases.fill("trial.wordings", &[("count", &glossary.wordings.len())]));
+    }
+    for (words, role) in glossary.wordings.iter().filter(|(_, role)| Glossary::is_quiet(**role)) {
+        lines.push(phrases.fill("trial.quiet", &[("words", words), ("role", &role.name(phrases))]));
     }
     for (words, kind) in &glossary.plant {
         let key = format!("trial.plant.{}", json!(kind).as_str().unwrap_or_default());

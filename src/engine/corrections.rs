@@ -1,5 +1,6 @@
 //! The correction memory: an operator's correction decides later events of its pattern, for as long as it stands.
 
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -52,6 +53,13 @@ impl Engine {
         let memory: Memory =
             latest(pattern, batch)?.filter(|_| applies).map(|kind| (pattern, kind)).into_iter().collect();
         self.classifier()?.verdict(event, &memory)
+    }
+
+    /// The one whose correction stands, for each pattern.
+    pub(super) fn corrected_events(&self) -> Result<Vec<EventId>> {
+        let rows = self.store.scan(&CORRECTIONS, []);
+        let events = rows.map(|row| row.map(|(key, (pattern, _))| (pattern, EventId(Key::last_number(&key)))));
+        Ok(events.collect::<Result<BTreeMap<_, _>>>()?.into_values().collect())
     }
 
     pub(super) fn remember_corrections(&self, changes: &[Change], batch: &mut Batch) -> Result<()> {

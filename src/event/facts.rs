@@ -58,7 +58,7 @@ impl Event {
     /// Whether a signal that the lexicon knows says that something tripped.
     pub fn proves_trip(&self) -> bool {
         // Some systems call every opening TRIPPED.
-        let is_commanded = self.shows(Fact::Commanded);
+        let is_commanded = self.is_surely_commanded();
         self.signals().any(|signal| {
             signal.level == Level::Accident && (signal.state == State::On || signal.is_opening() && !is_commanded)
         })
@@ -68,7 +68,7 @@ impl Event {
     pub fn shows_trip(&self) -> bool {
         self.proves_trip()
             || self.chatter == 0
-                && !self.shows(Fact::Commanded)
+                && !self.is_surely_commanded()
                 && (self.is_led_by_unknown() || self.may_be_misread() || self.has_lost_trip())
     }
 
@@ -126,14 +126,23 @@ impl Event {
                 let tagged: FxHashSet<_> = openings().filter(|signal| signal.under_test).map(breaker).collect();
                 openings().all(|signal| tagged.contains(&breaker(signal)))
             }
-            Fact::Commanded => {
-                openings().any(|signal| signal.commanded) || self.alarms.iter().any(|line| self.commands_opening(line))
-            }
+            Fact::Commanded => self.commands().next().is_some(),
             Fact::HighBackup => self.shows_high_backup(),
             Fact::OpenedAtOnce => {
                 !self.shows(Fact::Commanded) && self.acted_before_opening(|signal| signal.role == Role::Earth)
             }
         }
+    }
+
+    fn commands(&self) -> impl Iterator<Item = &Signal> {
+        let is_command =
+            |line: &&Alarm| line.signal().is_opening() && line.signal().commanded || self.commands_opening(line);
+        self.alarms.iter().filter(is_command).map(Alarm::signal)
+    }
+
+    /// An order that is only a guess explains itself, and excuses no other sign of a trip.
+    fn is_surely_commanded(&self) -> bool {
+        self.commands().any(|signal| !signal.guessed)
     }
 
     /// A command that a close answered does not excuse the opening after it, and nor does the order to reclose.

@@ -42,14 +42,17 @@ impl Comparison {
     /// Each model comes with the event as its glossary reads it.
     pub(super) fn add(&mut self, truth: &EventType, [active, candidate]: [(&Classifier, &Event); 2]) -> Result<()> {
         let answer = |(classifier, event): (&Classifier, &Event)| classifier.verdict(event, &Memory::default());
-        self.count(active.1.shows_trip(), truth, &answer(active)?.model_type, &answer(candidate)?.model_type);
+        let (before, after) = (answer(active)?, answer(candidate)?);
+        // A glossary acts through the rules, so it can silence a trip whatever the network says.
+        let by_network = active.1.shows_trip() && !before.model_type.is_routine() && after.model_type.is_routine();
+        self.count(by_network || before.alerts && !after.alerts, truth, &before.model_type, &after.model_type);
         Ok(())
     }
 
-    fn count(&mut self, shows_trip: bool, truth: &EventType, active: &EventType, candidate: &EventType) {
+    fn count(&mut self, is_silenced: bool, truth: &EventType, active: &EventType, candidate: &EventType) {
         self.active.add(truth, active);
         self.candidate.add(truth, candidate);
-        self.silenced += usize::from(shows_trip && truth.is_fault() && !active.is_routine() && candidate.is_routine());
+        self.silenced += usize::from(is_silenced && truth.is_fault());
     }
 
     fn collapsed(&self) -> impl Iterator<Item = EventType> {
@@ -106,7 +109,7 @@ mod tests {
     fn compared(rows: &[(usize, EventType, EventType, EventType)]) -> Comparison {
         let mut comparison = Comparison::default();
         for (times, truth, active, candidate) in rows {
-            (0..*times).for_each(|_| comparison.count(true, truth, active, candidate));
+            (0..*times).for_each(|_| comparison.count(candidate.is_routine(), truth, active, candidate));
         }
         comparison
     }

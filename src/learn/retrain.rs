@@ -12,7 +12,7 @@ use super::decipher::decipher;
 use super::gate::{Comparison, Trial};
 use super::library::{Labelled, is_held_out, prepare, unexplained};
 use super::simulated::Corpus;
-use super::{Dataset, Model, Part, Recipe, Sample, train};
+use super::{Dataset, Labeller, Model, Part, Recipe, Sample, train};
 use crate::alarm::{Alarm, Glossary, Lexicon, Role};
 use crate::assets::Assets;
 use crate::classify::network::Network;
@@ -40,8 +40,8 @@ pub struct Retraining<'a> {
     pub samples: &'a [Sample],
     /// Unlabelled events that share a corrected one's pattern. They are learned from, and never judge.
     pub remembered: &'a [Sample],
-    /// The latest events, whose types here mean nothing.
-    pub unlabelled: &'a [Sample],
+    /// The latest events, labelled or not. Their types here mean nothing.
+    pub latest: &'a [Sample],
     pub history: &'a [Alarm],
 }
 
@@ -89,10 +89,14 @@ impl<'a> Retraining<'a> {
         let mut model = Model::from_bytes(self.active)?;
         let lessons: Vec<&Sample> = library.iter().filter(|one| !one.held_out).map(|one| one.sample).collect();
         let plain = self.lexicon.with_glossary(Glossary::default());
-        model.description.glossary = decipher(&lessons, self.unlabelled, self.history, &plain);
+        model.description.glossary = decipher(&lessons, self.latest, self.history, &plain);
         let lexicon = Arc::new(plain.with_glossary(model.description.glossary.clone()));
         let reread = |one: Labelled<'a>| {
-            Some(Labelled { held_out: one.held_out, ..Labelled::read(one.sample, &lexicon, &rules)? })
+            // A held-out sample stays, as it may be what refutes a guess.
+            match one.held_out {
+                true => Some(Labelled { event: one.sample.event(&lexicon)?, ..one }),
+                false => Some(Labelled { held_out: false, ..Labelled::read(one.sample, &lexicon, &rules)? }),
+            }
         };
         let [library, remembered] = [library, prepare(self.remembered, &plain, &rules)]
             .map(|labelled| labelled.into_iter().filter_map(reread).collect::<Vec<_>>());
@@ -165,7 +169,9 @@ impl<'a> Retraining<'a> {
         for one in remembered.iter().filter(|one| !is_held_out(&one.event)) {
             data.add(&tokens(&one.event, segmenter), &one.sample.kind, Part::Training(1));
         }
-        for event in unexplained(library, rules).iter().filter(|_| self.unlabelled.is_empty()) {
+        let sampled: FxHashSet<_> = self.samples.iter().map(Sample::id).collect();
+        let has_history = self.latest.iter().any(|event| !sampled.contains(&event.id()));
+        for event in unexplained(library, rules).iter().filter(|_| !has_history) {
             data.add(&tokens(event, segmenter), &EventType::Unknown, Part::Training(8));
         }
         for alarm in self.history {
@@ -213,7 +219,8 @@ impl<'a> Retraining<'a> {
         self.simulate(library, lexicon, 103, TRIED, |event, kind| {
             done += 0.1 / TRIED as f32;
             report("stage.trying", done)?;
-            trial.simulated.add(kind, [(&active, event), (&candidate, event)])
+            let before = Sample::new(event, kind.clone(), Labeller::Rule).event(&self.lexicon);
+            trial.simulated.add(kind, [(&active, before.as_ref().unwrap_or(event)), (&candidate, event)])
         })?;
         Ok(trial)
     }

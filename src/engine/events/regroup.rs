@@ -29,6 +29,8 @@ pub struct Stretch<'a> {
 #[derive(Clone, Copy)]
 pub enum Cause<'a> {
     History,
+    /// The same lines may now mean something else.
+    Reread,
     /// Lines of a followed log have come, with these times, in order.
     Live(&'a [i64]),
     /// These events get a fresh verdict, even if their lines are the same.
@@ -126,14 +128,22 @@ impl Engine {
 
     pub(in crate::engine) fn regroup(&self, stretch: &Stretch, cause: Cause, batch: &mut Batch) -> Result<()> {
         let Regrouped { from, to, mut events } = self.group(stretch, batch)?;
-        let marks = self.marks(stretch.station_key, from, to, batch)?;
-        let attached = attach(&mut events, &marks);
-
         let at = |millis| Key::new().text(stretch.station_key).time(millis);
         let mut old = FxHashMap::default();
         for (_, body) in batch.range(&BODIES, at(from), at(to.saturating_add(1)))? {
             old.extend(batch.get(&ROWS, row_key(body.millis, body.id))?.map(|row| (body.id, (row, body))));
         }
+        // A new model or a lesson must not take away a trip that nobody has seen.
+        for (row, body) in old.values().filter(|(row, _)| row.is_new()) {
+            if events.iter().all(|event| event.id != row.id) {
+                let lines = self.unpack(body)?;
+                let has_no_heir = nearest(&events, &lines.iter().map(line_key).collect()).is_none();
+                events.extend(Event::from_lines(lines).filter(|_| has_no_heir).map(|it| Event { id: row.id, ..it }));
+            }
+        }
+        let marks = self.marks(stretch.station_key, from, to, batch)?;
+        let attached = attach(&mut events, &marks);
+
         let prints: FxHashMap<EventId, u64> = events.iter().map(|event| (event.id, fingerprint(event))).collect();
         // The events whose lines have gone elsewhere hand on their ids, and their being live.
         let (mut replaced, mut heirs) = (Vec::new(), FxHashMap::default());
@@ -155,13 +165,24 @@ impl Engine {
                 self.remember_corrections(&[Change { before: before.clone(), after: None }], batch)?;
             }
             let has_changed = body.as_ref().is_none_or(|body| body.fingerprint != fingerprint);
-            let is_stale = matches!(cause, Cause::Rejudge(ids) if ids.contains(&event.id))
-                || before.as_ref().is_none_or(|row| (row.pattern, row.time) != (pattern, event.time));
+            let is_asked = matches!(cause, Cause::Rejudge(ids) if ids.contains(&event.id));
+            let is_stale =
+                is_asked || before.as_ref().is_none_or(|row| (row.pattern, row.time) != (pattern, event.time));
             let verdict = match body {
                 Some(body) if !has_changed && !is_stale => body.verdict,
                 outdated => {
                     outdated.iter().for_each(|body| body.remove(stretch.station_key, batch));
-                    let body = Body::new(&event, self.judge(&event, pattern, batch)?, fingerprint)?;
+                    let mut verdict = self.judge(&event, pattern, batch)?;
+                    // Nor must it silence one.
+                    let is_reread = !is_asked && (!has_changed || matches!(cause, Cause::Reread));
+                    if let Some(old) = outdated
+                        && is_reread
+                        && !verdict.alerts
+                        && before.as_ref().is_some_and(EventRow::is_new)
+                    {
+                        verdict = Verdict { needs_review: true, ..old.verdict };
+                    }
+                    let body = Body::new(&event, verdict, fingerprint)?;
                     body.put(stretch.station_key, batch)?;
                     body.verdict
                 }
@@ -198,9 +219,13 @@ impl Engine {
     }
 
     pub(in crate::engine) fn rejudge_in(&self, id: EventId, batch: &mut Batch) -> Result<()> {
+        self.regroup_around(id, Cause::Rejudge(&[id]), batch)
+    }
+
+    pub(in crate::engine) fn regroup_around(&self, id: EventId, cause: Cause, batch: &mut Batch) -> Result<()> {
         let Some(millis) = batch.get(&PLACES, Key::new().number(id.0))? else { return Ok(()) };
         let (Some(row), stored) = (batch.get(&ROWS, row_key(millis, id))?, batch.lines()) else { return Ok(()) };
         let stretch = Stretch { station_key: &row.station_key, from: millis, to: millis, stored: &stored, fresh: None };
-        self.regroup(&stretch, Cause::Rejudge(&[id]), batch)
+        self.regroup(&stretch, cause, batch)
     }
 }

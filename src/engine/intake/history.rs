@@ -27,7 +27,7 @@ impl Engine {
     }
 
     /// `alarms` are the station's lines in the block.
-    fn regroup_station(&self, block: &Block, station_key: &str, alarms: &Alarms) -> Result<()> {
+    fn regroup_station(&self, block: &Block, station_key: &str, alarms: &Alarms, cause: Cause) -> Result<()> {
         let spans = spans_of(alarms.rows.iter().map(|row| row.millis));
         // Each step writes the same few rows again, so there are many only while live alarms may be waiting.
         let (most, mut lines) = (if self.following.is_on() { 256 } else { 32_768 }, 0);
@@ -43,7 +43,7 @@ impl Engine {
                 };
                 spans.iter().try_for_each(|span| {
                     let stretch = Stretch { station_key, from: span.from, to: span.to, stored: &stored, fresh };
-                    self.regroup_for(alarms, &stretch, Cause::History, batch)
+                    self.regroup_for(alarms, &stretch, cause, batch)
                 })
             })
         })
@@ -51,7 +51,7 @@ impl Engine {
 
     /// All the work on one station is done together, while its points are in the processor's cache.
     fn take_in_station(&self, block: &Block, station_key: &str, lines: &Alarms) -> Result<()> {
-        self.regroup_station(block, station_key, lines)?;
+        self.regroup_station(block, station_key, lines, Cause::History)?;
         self.write_step(|batch| areas::on_alarms(self, lines, false, batch))
     }
 
@@ -77,6 +77,11 @@ impl Engine {
     pub fn regroup_history(&self, call: &mut Call) -> Result<()> {
         let outcome = self.job(call, "job.regroup", |job| {
             self.seal()?;
+            // The corrections take their new patterns first, so that they go on deciding the events that they did.
+            for id in self.corrected_events()? {
+                job.report("", 0, 0)?;
+                self.write_step(|batch| self.regroup_around(id, Cause::Reread, batch))?;
+            }
             let view = self.store.lines();
             let stations = view.blocks().iter().map(|block| block.stations()).collect::<Result<Vec<_>>>()?;
             let stations: BTreeSet<&str> = stations.into_iter().flatten().collect();
@@ -84,7 +89,7 @@ impl Engine {
             for (done, station_key) in (0..).zip(&stations) {
                 for block in view.blocks().iter().rev() {
                     job.report("", done, stations.len() as u64)?;
-                    self.regroup_station(block, station_key, &self.lines_in(block, station_key)?)?;
+                    self.regroup_station(block, station_key, &self.lines_in(block, station_key)?, Cause::Reread)?;
                 }
             }
             Ok(())

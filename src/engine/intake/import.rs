@@ -11,7 +11,7 @@ use super::overlap::{Claims, find_new};
 use super::stored::StoredKeys;
 use super::unread::keep_unread;
 use crate::engine::api::{Imported, Reading, Update};
-use crate::engine::{Call, Engine, resident};
+use crate::engine::{Call, Engine, learning, resident};
 use crate::store::Drafting;
 
 const MOST_CLAIMS: usize = 1 << 18;
@@ -20,6 +20,7 @@ impl Engine {
     pub(in crate::engine) fn import_alarms(&self, call: &mut Call, reading: &Reading) -> Result<Imported> {
         self.store.folder().check_room()?;
         resident::use_small_pages();
+        learning::regroup_if_due(self)?;
         let (events, stored, read) = (self.event_counts()?.events, AtomicU64::new(0), AtomicU64::new(0));
         let overlapping = AtomicBool::new(false);
         let outcome = self.job(call, "job.import", |job| {

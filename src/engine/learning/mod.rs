@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use library::on_events;
 pub use versions::{active_path, waiting};
-pub use wordings::{on_alarms, on_open};
+pub use wordings::{on_alarms, on_open, regroup_if_due};
 
 use super::api::{ActId, Learn, Learned, Reply, Stamp, Update};
 use super::{Call, Engine};

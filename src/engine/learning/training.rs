@@ -77,8 +77,8 @@ fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
     let (samples, remembered) = (library::samples(engine)?, remembered(engine)?);
     let (active, lexicon) = (versions::file(engine, None)?, engine.lexicon()?);
     let assets = &engine.assets;
-    let (samples, remembered, unlabelled, history) = (&samples, &remembered, &unlabelled(engine)?, &history);
-    let retraining = Retraining { assets, lexicon, active: &active, samples, remembered, unlabelled, history };
+    let (samples, remembered, latest, history) = (&samples, &remembered, &latest(engine)?, &history);
+    let retraining = Retraining { assets, lexicon, active: &active, samples, remembered, latest, history };
     std::thread::scope(|scope| {
         let (tell, told) = crossbeam_channel::bounded(64);
         let worker = scope.spawn(move || {
@@ -107,11 +107,10 @@ fn history(engine: &Engine) -> Result<Vec<Alarm>> {
     Ok(history)
 }
 
-/// The latest events that nobody has judged.
-fn unlabelled(engine: &Engine) -> Result<Vec<Sample>> {
+fn latest(engine: &Engine) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     engine.each_event(&Query { newest_first: true, limit: Some(HISTORY_EVENTS), ..Query::default() }, |row| {
-        if row.handling.label().is_none() && row.handling.flag.is_none() && row.chatter == 0 && !row.provisional {
+        if row.chatter == 0 && !row.provisional {
             samples.push(Sample::new(&engine.whole(&row)?, EventType::Unknown, Labeller::Rule));
         }
         Ok(())

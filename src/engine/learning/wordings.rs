@@ -91,11 +91,10 @@ pub fn change_meaning(engine: &Engine, stamp: &Stamp, is_undone: bool, batch: &m
     batch.put(&REGROUP_DUE, act_key(stamp.act).number(ActId::from(is_undone)), &())
 }
 
-/// The latest word on each wording. To call it unknown is to leave it to the lexicon again.
+/// The latest word on each wording.
 pub fn taught(batch: &Batch) -> Result<BTreeMap<String, Role>> {
     let mut taught = BTreeMap::new();
     taught.extend(batch.scan(&TAUGHT, [])?.into_iter().map(|(_, lesson)| lesson));
-    taught.retain(|_, role| *role != Role::Unknown);
     Ok(taught)
 }
 
@@ -114,13 +113,22 @@ pub fn on_open(engine: &Engine) -> Result<()> {
 }
 
 fn due(engine: &Engine) -> Result<Vec<Vec<u8>>> {
-    engine.store.scan(&REGROUP_DUE, []).map(|row| Ok(row?.0.to_vec())).collect()
+    engine.store.scan(&REGROUP_DUE, []).map(|row| Ok(row?.0)).collect()
 }
 
 /// One that has failed or been cancelled waits for another change of meaning, or for the engine's next start.
 pub fn is_regroup_due(engine: &Engine) -> Result<bool> {
     let due = due(engine)?;
     Ok(!due.is_empty() && engine.areas.learning.regrouping.try_lock().is_some_and(|tried| *tried != due))
+}
+
+/// Before an import, as no engine may have stayed long enough, and corrections would not match its events.
+pub fn regroup_if_due(engine: &Engine) -> Result<()> {
+    if is_regroup_due(engine)? {
+        // Consoles hear of a failure through its job, and the lines are stored all the same.
+        regroup(engine, &mut Call::internal("gridtail")).ok();
+    }
+    Ok(())
 }
 
 /// Reads the stored lines again if their meaning has changed.

@@ -8,6 +8,8 @@ mod sighting;
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashSet;
+
 use super::Sample;
 use crate::alarm::{Alarm, Glossary, Lexicon};
 use crate::event::{Event, EventType};
@@ -19,9 +21,11 @@ struct Case {
 }
 
 /// `lines` are the latest of the log, in events or not. `lexicon` has no glossary, so that no old guess confirms itself.
-pub fn decipher(labelled: &[&Sample], unlabelled: &[Sample], lines: &[Alarm], lexicon: &Lexicon) -> Glossary {
+pub fn decipher(labelled: &[&Sample], latest: &[Sample], lines: &[Alarm], lexicon: &Lexicon) -> Glossary {
+    let ids: FxHashSet<_> = labelled.iter().map(|sample| sample.id()).collect();
     let labelled = labelled.iter().map(|&sample| (sample, Some(sample.kind.clone())));
-    let samples = labelled.chain(unlabelled.iter().map(|sample| (sample, None)));
+    let unlabelled = latest.iter().filter(|sample| !ids.contains(&sample.id()));
+    let samples = labelled.chain(unlabelled.map(|sample| (sample, None)));
     let cases = samples.filter_map(|(sample, label)| Some(Case { event: sample.event(lexicon)?, label }));
     let cases: Vec<Case> = cases.filter(|case| case.event.time.is_known()).collect();
     Glossary { wordings: roles::guess(&cases, lines), plant: plant::guess(&cases) }

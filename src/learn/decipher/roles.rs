@@ -174,8 +174,9 @@ impl<'a> Guessing<'a> {
         let mut commanded: Vec<bool> = self.cases.iter().map(|case| case.event.shows(Fact::Commanded)).collect();
         let left: Vec<_> = wordings.iter().filter(|(wording, _)| !self.roles.contains_key(*wording)).collect();
         for &(wording, sightings) in &left {
+            // One label may be a slip.
             let is_labelled = self.labels(sightings, |kind| *kind == EventType::Switching)
-                > self.labels(sightings, EventType::is_fault);
+                > 1 + 2 * self.labels(sightings, EventType::is_fault);
             let is_like_order = sightings.share_at(&[Place::Earlier]) >= 0.5
                 && sightings.share(|one| !self.trips[one.case]) >= NEARLY_ALL;
             if is_like_order && sightings.all.len() >= if is_labelled { LEAST_SIGHTINGS } else { MANY } {

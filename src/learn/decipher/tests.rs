@@ -81,15 +81,40 @@ fn a_signal_that_also_acts_by_itself_is_no_protection() {
 }
 
 #[test]
-fn nothing_is_called_an_order_until_a_person_says_switching() {
+fn nothing_is_called_an_order_until_people_say_switching_twice() {
     let mut history = History::new(false);
     history.add(30, "10kV滨河线124", ORDERED, None);
     history.add(10, "10kV滨河线124", &[&[(-10, "眨眼 动作")], RECLOSES].concat(), None);
+    history.add(1, "10kV滨河线124", ORDERED, Some(EventType::Switching));
     assert_eq!(history.roles(["手令", "眨眼"]), [None, None]);
     history.add(1, "10kV滨河线124", ORDERED, Some(EventType::Switching));
     assert_eq!(history.roles(["手令", "眨眼"]), [Some(Role::Command), Some(Role::ControlCircuit)]);
     history.add(1, "10kV滨河线124", ORDERED, Some(EventType::LineNoReclose));
     assert_eq!(history.roles(["手令"]), [None]);
+}
+
+#[test]
+fn a_guess_gives_way_to_what_the_line_says_and_to_a_lesson() {
+    let wordings = [("甲卫", Role::Protection), ("手令", Role::Command)].map(|(words, role)| (words.to_owned(), role));
+    let glossary = Glossary { wordings: wordings.into(), ..Glossary::default() };
+    let mut lexicon = Lexicon::load(&Assets::default()).unwrap().with_glossary(glossary);
+    let role =
+        |lexicon: &Lexicon, text, status| lexicon.point("城东变", &format!("10kV滨河线124{text}"), status).signal.role;
+    let roles = [("甲卫", "动作"), ("甲卫", "投入"), ("手令", "动作"), ("手令", "跳闸"), ("乙类手令", "动作")];
+    assert_eq!(
+        roles.map(|(text, status)| role(&lexicon, text, status)),
+        [Role::Protection, Role::Notice, Role::Command, Role::Protection, Role::Unknown]
+    );
+
+    let shows_trip = |lines: Lines| {
+        let mut history = History { lexicon: lexicon.clone(), lines: vec![], samples: vec![], whole_seconds: false };
+        history.add(1, "10kV滨河线124", lines, None).samples[0].0.event(&lexicon).unwrap().shows_trip()
+    };
+    assert!(!shows_trip(&[ORDERED[0], OPENS]));
+    assert!(shows_trip(&[ORDERED[0], (-60, "丙卫 动作"), OPENS]));
+
+    lexicon.teach("甲卫", Role::Unknown);
+    assert_eq!(role(&lexicon, "甲卫", "动作"), Role::Unknown);
 }
 
 #[test]

@@ -128,7 +128,7 @@ fn a_damaged_slab_or_a_missing_layer_is_an_error_and_not_an_absent_row() {
         assert!(format!("{error:#}").contains("gridtail rebuild"));
     }
     drop(index);
-    for path in paths {
+    for path in paths.into_iter().chain([folder.path().join("index/current")]) {
         std::fs::rename(&path, folder.path().join("away")).unwrap();
         assert!(Index::open(&Folder::new(folder.path())).is_err());
         std::fs::rename(folder.path().join("away"), &path).unwrap();

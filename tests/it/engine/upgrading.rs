@@ -48,6 +48,16 @@ fn a_store_of_format_1_opens_whole_and_takes_a_large_import() {
 }
 
 #[test]
+fn reading_a_store_of_format_1_again_keeps_what_people_did() {
+    let site = of_format_1();
+    site.write("a.log", "2025-01-01 08:00:00 北郊变 1号主变油温高 动作\n");
+    site.run(&["import", "alarms", "a.log"]);
+    assert_eq!(events(&site), stored_events(&site));
+    assert_eq!(["labels", "unacknowledged"].map(|what| count(&site, what)), [1; 2]);
+    assert_has_the_closed_case(&site);
+}
+
+#[test]
 fn a_backup_of_format_1_is_restored() {
     let site = of_format_1();
     site.run(&["restore", "backup.tar", "--replace"]);

@@ -2,7 +2,8 @@ use gridtail::engine::Client;
 use gridtail::engine::api::Request;
 
 use super::{column, labels, strange_trip};
-use crate::engine::{at, count, fault, imported, setup, text};
+use crate::engine::{at, count, fault, imported, serve, setup, text};
+use crate::support::{Site, wait_for};
 use crate::terminal::Terminal;
 
 #[test]
@@ -79,4 +80,30 @@ fn one_decision_does_not_reach_another_kind_of_plant() {
     site.run(&["review", text(kettle, "id"), "capacitor-fault"]);
     assert_eq!(column(&labels(&site), "equipment").iter().filter(|name| name.ends_with("Kettle")).count(), 3);
     assert_eq!(count(&site, "labels"), 3);
+}
+
+#[test]
+fn a_change_of_meaning_silences_no_trip_that_nobody_has_seen() {
+    let site = Site::new();
+    site.write("a.log", "");
+    site.run(&["teach", "丙卫到位", "trip-flag"]);
+    let _service = serve(&site, &["a.log"]);
+    let flag = format!("{} 北郊变 10kV云湖线125丙卫到位 动作\n", at(3_600_000));
+    site.append("a.log", &(strange_trip(0, "城东变", "滨河线124") + &flag));
+    wait_for("the trips", || count(&site, "unacknowledged") == 2);
+    let before = column(&site.json(&["events"]), "id");
+    site.run(&["teach", "甲卫出手", "command"]);
+    site.run(&["teach", "丙卫到位", "notice"]);
+    assert_eq!(column(&site.json(&["classify", "a.log"]), "type"), ["switching"]);
+    assert_eq!((column(&site.json(&["events"]), "id"), count(&site, "unacknowledged")), (before, 2));
+}
+
+#[test]
+fn a_correction_goes_on_deciding_after_a_lesson_changes_its_pattern() {
+    let site = imported(&strange_trip(0, "望江变", "滨河线124"));
+    site.run(&["label", text(&site.json(&["events"])[0], "id"), "other-trip"]);
+    site.write("b.log", strange_trip(3600, "北郊变", "云湖线125"));
+    site.run(&["import", "alarms", "b.log"]);
+    site.run(&["teach", "甲卫出手", "overcurrent"]);
+    assert_eq!(column(&site.json(&["events"]), "decided_by"), ["operator", "memory"]);
 }
