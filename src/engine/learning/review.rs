@@ -30,7 +30,10 @@ struct Likeness {
 fn each_event(engine: &Engine, mut give: impl FnMut(Likeness, bool, EventRow)) -> Result<()> {
     let (mut logged, lexicon) = (library::logged(engine)?, engine.lexicon()?);
     let mut plant = PlantNames::new(&lexicon);
-    engine.each_event(&Query::default(), |row| Ok(plant.add(&row.station_key, &row.equipment, &row.verdict.kind)))?;
+    engine.each_event(&Query::default(), |row| {
+        plant.add(&row.station_key, &row.equipment, &row.verdict.kind);
+        Ok(())
+    })?;
     engine.each_event(&Query { newest_first: true, ..Query::default() }, |row| {
         let logged = logged.remove(&row.id);
         let is_handled =

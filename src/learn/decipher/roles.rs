@@ -192,7 +192,7 @@ impl<'a> Guessing<'a> {
             };
             let on_orders = sightings.share(|one| commanded[one.case] && !self.trips[one.case]);
             let is_harmless =
-                !sightings.needs_opening() || self.labels(sightings, |kind| *kind == EventType::Switching) > 0;
+                !sightings.needs_opening() || self.labels(sightings, |kind| *kind == EventType::Switching) > 1;
             if sightings.all.len() >= MANY
                 && sightings.share(is_own) >= MOST
                 && on_orders >= 0.1

@@ -2,6 +2,7 @@
 //!
 //! `format-1.tar.gz` was made by gridtail 0.1.0: the fixtures' grid and log, a label and a closed case, then a backup,
 //! then a live trip and a `kill -9`. It also has what that gridtail printed of the store.
+//! `corrected-by-0.1.0.tar.gz` is its backup of one corrected event, on plant whose name is now read otherwise.
 
 use std::fs::{self, File};
 
@@ -65,4 +66,18 @@ fn a_backup_of_format_1_is_restored() {
     expected.retain(|[_, time, ..]| !time.as_str().unwrap().contains("T23:10:00"));
     assert_eq!(events(&site), expected);
     assert_has_the_closed_case(&site);
+}
+
+#[test]
+fn a_correction_made_under_an_earlier_reading_decides_the_next_event() {
+    let (site, archive) = (Site::new(), File::open(fixture_path("corrected-by-0.1.0.tar.gz")).unwrap());
+    std::io::copy(&mut flate2::read::GzDecoder::new(archive), &mut File::create(site.path("b.tar")).unwrap()).unwrap();
+    site.run(&["restore", "b.tar"]);
+    let lines = [
+        "00.000,Westgate,11kV VAr Rig 2 CB 140 overcurrent trip,OPERATED",
+        "00.060,Westgate,11kV VAr Rig 2 CB 140,OPEN",
+    ];
+    site.write("a.log", lines.map(|line| format!("2024-03-06 10:00:{line}\n")).concat());
+    site.run(&["import", "alarms", "a.log"]);
+    assert_eq!(site.json(&["events", "--station=Westgate"])[0]["decided_by"], "memory");
 }

@@ -104,14 +104,14 @@ fn a_model_brings_its_guesses_at_jargon_and_takes_them_away_again() {
     };
     site.write("labelled.log", trip("东区补柜161"));
     site.run(&["import", "alarms", "labelled.log"]);
-    site.run(&["label", text(&site.json(&["events", "--station=城东变"])[0], "id"), "capacitor-fault"]);
+    site.run(&["label", text(&site.json(&["events", "--since=2024-03-01"])[0], "id"), "capacitor-fault"]);
     // The second has lost its opening, so only jargon shows that it tripped.
     let unopened = [(0, "二道卡 动作"), (70, "喇叭响 动作")];
     let unopened = unopened.map(|(millis, what)| format!("{} 北郊变 10kV云湖线125{what}\n", at(90_000_000 + millis)));
     site.write("later.log", trip("西郊补柜162").replace("城东", "北郊").replace("头道", "偏秤") + &unopened.concat());
     site.run(&["import", "alarms", "later.log"]);
     let types = || {
-        let stored = column(&site.json(&["events", "--station=北郊变"]), "type");
+        let stored = column(&site.json(&["events", "--station=北郊变", "--since=2024-03-01"]), "type");
         assert_eq!(stored, column(&site.json(&["classify", "later.log"]), "type"));
         stored
     };
