@@ -49,7 +49,8 @@ pub(super) struct Memos {
     parts: Memo<u16>,
     station_keys: Memo<String>,
     statuses: Memo<Arc<Scan<'static>>>,
-    texts: Memo<Arc<Text>, 128>,
+    /// More would push the rest out of the processor's cache.
+    texts: Memo<Arc<Text>, 64, 128>,
     pub cells: Memo<status::Cell>,
     pub is_plant: Memo<bool>,
 }

@@ -11,12 +11,16 @@ use super::containers;
 use super::parser::LONGEST_ALARM_BYTES;
 use crate::text::{EncodingGuess, decode, table};
 
+/// How many lines are announced at a time.
+const AHEAD: usize = 64;
+
 /// Calls `take` with each line and its number, and gives their encoding. A line too long to be an alarm is cut, and ends in `…`.
+/// Now and then it also shows `take` the lines that are about to come.
 pub fn lines(
     input: impl Read,
     encoding: Option<&'static Encoding>,
     guess: &mut EncodingGuess,
-    mut take: impl FnMut(u64, &str) -> Result<()>,
+    mut take: impl FnMut(u64, &str, &[&str]) -> Result<()>,
 ) -> Result<&'static Encoding> {
     let (head, mut rest) = peek(input);
     let is_json = head.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|first| b"[{".contains(first))
@@ -25,6 +29,7 @@ pub fn lines(
         return text_lines(head, &mut rest, encoding, guess, &mut take);
     }
     let bytes = read_whole(Cursor::new(head).chain(rest))?;
+    let take = |number, line: &str| take(number, line, &[]);
     if !is_json {
         return containers::workbook(&bytes, take).map(|()| UTF_8);
     }
@@ -37,7 +42,7 @@ fn text_lines(
     rest: &mut dyn Read,
     encoding: Option<&'static Encoding>,
     guess: &mut EncodingGuess,
-    take: &mut impl FnMut(u64, &str) -> Result<()>,
+    take: &mut impl FnMut(u64, &str, &[&str]) -> Result<()>,
 ) -> Result<&'static Encoding> {
     let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked).or(encoding).unwrap_or_else(|| guess.feed(&head));
     let size = if head.len() < HEAD_BYTES { head.len() * 2 + 16 } else { HEAD_BYTES };
@@ -57,11 +62,19 @@ fn text_lines(
         // A carriage return may yet be followed by its line feed.
         let last_end = memchr::memrchr2(b'\n', b'\r', buffer.strip_suffix(b"\r").unwrap_or(&buffer));
         let whole = if has_ended { buffer.len() } else { last_end.map_or(0, |at| at + 1) };
-        for line in split(&UTF_8.decode_without_bom_handling(&buffer[..whole]).0) {
-            number += 1;
-            match line.len() > LONGEST_ALARM_BYTES {
-                true => take(number, &format!("{}…", &line[..line.floor_char_boundary(LONGEST_ALARM_BYTES + 1)]))?,
-                false => take(number, line)?,
+        let text = UTF_8.decode_without_bom_handling(&buffer[..whole]).0;
+        for mut coming in Vec::from_iter(split(&text)).chunks(AHEAD) {
+            for line in coming {
+                number += 1;
+                let coming = std::mem::take(&mut coming);
+                match line.len() > LONGEST_ALARM_BYTES {
+                    true => take(
+                        number,
+                        &format!("{}…", &line[..line.floor_char_boundary(LONGEST_ALARM_BYTES + 1)]),
+                        coming,
+                    )?,
+                    false => take(number, line, coming)?,
+                }
             }
         }
         if read? == 0 {

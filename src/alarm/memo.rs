@@ -4,18 +4,16 @@
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-const MOST_CELLS: usize = 2048;
+/// It keeps up to `MOST` cells, of up to `LONGEST` bytes.
+pub struct Memo<V, const MOST: usize = 2048, const LONGEST: usize = 24>(Mutex<FxHashMap<Box<str>, V>>);
 
-/// A cell of more than `LONGEST` bytes is not kept.
-pub struct Memo<V, const LONGEST: usize = 24>(Mutex<FxHashMap<Box<str>, V>>);
-
-impl<V, const LONGEST: usize> Default for Memo<V, LONGEST> {
+impl<V, const MOST: usize, const LONGEST: usize> Default for Memo<V, MOST, LONGEST> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<V: Clone, const LONGEST: usize> Memo<V, LONGEST> {
+impl<V: Clone, const MOST: usize, const LONGEST: usize> Memo<V, MOST, LONGEST> {
     pub fn get(&self, cell: &str, work_out: impl FnOnce() -> V) -> V {
         if cell.len() > LONGEST {
             return work_out();
@@ -24,7 +22,7 @@ impl<V: Clone, const LONGEST: usize> Memo<V, LONGEST> {
             return known.clone();
         }
         let (value, mut known) = (work_out(), self.0.lock());
-        if known.len() >= MOST_CELLS {
+        if known.len() >= MOST {
             known.clear();
         }
         known.insert(cell.into(), value.clone());

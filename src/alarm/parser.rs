@@ -110,7 +110,8 @@ impl Parser {
     ) -> Result<&'static Encoding> {
         let mut unread = Vec::new();
         self.begin(FileState::default());
-        let encoding = super::lines(file, encoding, guess, |number, line| {
+        let encoding = super::lines(file, encoding, guess, |number, line, coming| {
+            self.reader.expect(coming);
             self.skim(number, line, &mut |line| unread.push(line));
             after_line(self, &mut unread)
         });

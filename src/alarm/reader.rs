@@ -19,6 +19,8 @@ pub struct Reader {
     pub skimmer: Skimmer,
     /// The zone's offset in the quarter of an hour last seen.
     offset: (i64, i32),
+    /// Where the content began in the last line with no header.
+    content_at: Option<usize>,
 }
 
 impl Reader {
@@ -29,6 +31,16 @@ impl Reader {
             format: format.clone(),
             day_first: format.day_first,
             offset: (i64::MIN, 0),
+            content_at: None,
+        }
+    }
+
+    /// Only a hint, for lines that are laid out as the last was.
+    #[inline]
+    pub fn expect(&mut self, lines: &[&str]) {
+        if let Some(at) = self.content_at.take_if(|_| !lines.is_empty()) {
+            let station = self.format.station.as_deref().unwrap_or_default();
+            self.skimmer.expect(lines.iter().filter_map(|line| Some([station, line.get(at..)?, ""])));
         }
     }
 
@@ -45,6 +57,7 @@ impl Reader {
         };
         let (before, after) = (&line[..stamp.span.start], self.without_time(&line[stamp.span.end..]));
         let is_serial = before.bytes().all(|b| b.is_ascii() && !b.is_ascii_alphabetic()) || is_syslog(before);
+        self.content_at = is_serial.then_some(line.len() - after.len());
         let row = match is_serial {
             true => self.row("", after, ""),
             false => self.row("", &format!("{}{after}", before.trim_end_matches(['[', '"', '\''])), ""),

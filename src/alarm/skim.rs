@@ -14,6 +14,8 @@ use super::{Alarm, Alarms, Lexicon, Point, Role, Row, Why, split};
 
 /// More than this are not stations, but a column that was mistaken for them.
 const MOST_STATIONS: usize = 100_000;
+/// About as many as stay in the processor's cache unaided.
+const CACHED_GISTS: usize = 14_000;
 const MOST_WRITTEN: usize = 130_000;
 const MOST_WRITTEN_BYTES: usize = 16 << 20;
 
@@ -100,6 +102,14 @@ impl Skimmer {
         match self.recall(fields, value.clone()) {
             Some(row) => Ok(row),
             None => self.learn(fields, value),
+        }
+    }
+
+    /// Brings those lines' entries into the processor's cache. Looked up together, they wait for memory together.
+    pub fn expect<'a>(&self, lines: impl Iterator<Item = [&'a str; 3]>) {
+        if self.seen.len() > CACHED_GISTS {
+            let keys = Vec::from_iter(lines.map(|fields| key(fields, reading(fields[1]))));
+            std::hint::black_box(keys.iter().filter(|key| self.seen.contains_key(key)).count());
         }
     }
 

@@ -72,7 +72,7 @@ impl Content {
                 Ok(())
             };
             let read = alarm::each_log("".as_ref(), &mut &*file, &mut |_, log| {
-                alarm::lines(log, None, &mut EncodingGuess::default(), &mut keep).map(drop)
+                alarm::lines(log, None, &mut EncodingGuess::default(), |number, line, _| keep(number, line)).map(drop)
             });
             read.map_err(|error| io::Error::new(ErrorKind::InvalidData, format!("{error:#}")))?;
             content = Self::Rows(rows);
