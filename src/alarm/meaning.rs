@@ -26,8 +26,8 @@ impl Text {
 
 /// `taught` gives the role of a wording that an operator has explained.
 pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Role>, glossary: &Glossary) -> Signal {
-    let (mut bay, name, text) = (text.bay.clone(), &text.name, &text.scan);
-    let is_number = |piece: &Piece| text.folded(piece).eq_ignore_ascii_case(&bay.breaker);
+    let (mut bay, number, name, text) = (text.bay.clone(), &text.bay.breaker, &text.name, &text.scan);
+    let is_number = |piece: &Piece| text.folded(piece).eq_ignore_ascii_case(number);
     let words = text.pieces.iter().enumerate().filter(|(at, piece)| !name.contains(at) && !is_number(piece));
     let mut words: Vec<&Piece> = words.map(|(_, piece)| piece).collect();
 
@@ -50,6 +50,13 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     let line = Words { bay: &bay, words: &words, tags, said };
     let (own_role, own_state) = line.as_position().unwrap_or_else(|| (line.role(), line.state()));
 
+    let state = line.state();
+    // In `#1主变YX3301 动作` nothing but the number says what has acted, so it is no breaker's.
+    let is_bare = words.iter().all(|piece| matches!(piece.shape, Shape::Term | Shape::Kv(_))) && !tags.has(Breaker);
+    if own_role == Role::Unknown && is_bare && !unknown_status && bay.breaker.len() > 3 {
+        words.extend(text.pieces.iter().find(|piece| is_number(piece)));
+        bay.breaker.clear();
+    }
     let mut wording = wording(text, &words, own_role == Role::Unknown);
     if unknown_status {
         wording = format!("{wording} {}", self::wording(status, &status.pieces.iter().collect::<Vec<_>>(), false));
@@ -73,9 +80,9 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     let taught = lessons().find(is_known);
     let (role, state) = match taught.or(guess) {
         Some(role) if role.is_position() && said.has(Closed) => (role, State::Closed),
-        Some(role) if role.is_position() && (said.has(Open) || line.state() == State::On) => (role, State::Open),
+        Some(role) if role.is_position() && (said.has(Open) || state == State::On) => (role, State::Open),
         Some(role) if role.is_position() => (role, State::NotOpen),
-        Some(role) => (role, line.state()),
+        Some(role) => (role, state),
         None => (own_role, own_state),
     };
     bay.kind = glossary.kind_of(&bay).unwrap_or(bay.kind);

@@ -67,6 +67,17 @@ fn bays_are_found_in_any_spelling() {
 }
 
 #[test]
+fn a_code_after_plant_with_no_breaker_is_the_signals_wording() {
+    let lexicon = lexicon();
+    for text in ["#1主变YX3301", "#1主变_YX3301", "#1主变遥信3301", "10kVⅠ母 3301", "10kV滨河线124YX3301", "YX3301"]
+    {
+        let signal = lexicon.point("城东变", text, "动作").signal;
+        assert!(signal.wording.ends_with("3301") && !signal.bay.breaker.contains("3301"), "{text}: {signal:?}");
+    }
+    assert_eq!(lexicon.point("城东变", "#1主变K3301", "分闸").signal.bay.breaker, "K3301");
+}
+
+#[test]
 fn spellings_of_a_station_share_a_key() {
     for name in ["城东站", "110kV城东变电站", "东川电网.城东变", "１１０KV城东变电所"] {
         assert_eq!(station_key(name), station_key("城东变"), "{name}");

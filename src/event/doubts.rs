@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::Event;
 use super::episode::TOGETHER_MS;
+use super::{Event, Fact};
 use crate::alarm::{Alarm, Bay, Equipment, Role, Signal, State};
 use crate::text::fold_name;
 
@@ -52,6 +52,11 @@ impl Event {
         let is_reset =
             |signal: &Signal| signal.state == State::Off && (signal.role.trips() || signal.role == Role::TripFlag);
         !self.breakers.is_empty() && self.signals().any(|signal| is_reset(signal) && !signal.bay.is_empty())
+    }
+
+    /// It closed again within seconds, and an unknown signal of its bay may be what ordered that.
+    pub(super) fn may_have_reclosed(&self) -> bool {
+        self.shows(Fact::UnknownLater) && self.has_reclosed()
     }
 
     pub(super) fn is_led_by_unknown(&self) -> bool {

@@ -9,7 +9,7 @@ use super::episode::{DEAD_TIME_MS, SETTLED_MS};
 use crate::alarm::{Alarm, Equipment, Level, Role, Side, Signal, State};
 
 /// How long before an opening its protection can act.
-pub(super) const LEAD_MS: i64 = 2000;
+pub const LEAD_MS: i64 = 2000;
 
 /// A role that acted, or something that several lines show together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -69,7 +69,10 @@ impl Event {
         self.proves_trip()
             || self.chatter == 0
                 && !self.is_surely_commanded()
-                && (self.is_led_by_unknown() || self.may_be_misread() || self.has_lost_trip())
+                && (self.is_led_by_unknown()
+                    || self.may_be_misread()
+                    || self.has_lost_trip()
+                    || self.may_have_reclosed())
     }
 
     pub(super) fn course(&self) -> Course {

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use copies::Equals;
 pub use episode::{DEAD_TIME_MS, SETTLED_MS};
-pub use facts::Fact;
+pub use facts::{Fact, LEAD_MS};
 pub use group::{Grouping, NoGrid, Topology, group, group_pasted};
 pub use kind::{EventType, TypeNames};
 pub use regroup::{Regrouped, regroup};

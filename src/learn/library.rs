@@ -8,9 +8,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Names;
 use super::sample::{Labeller, Sample};
 use super::syllabus::causes;
-use crate::alarm::{Alarm, Bay, Glossary, Lexicon, Role};
+use crate::alarm::{Alarm, Bay, Equipment, Glossary, Lexicon, Role};
 use crate::event::{Event, EventType, Fact, Rules};
 
+/// More decisions than this that agree are no slip.
+const MOST_SLIPS: usize = 2;
 /// One kind of evidence in this many is held out.
 const HELD_OUT_ONE_IN: u64 = 6;
 
@@ -35,6 +37,7 @@ pub fn prepare<'a>(samples: &'a [Sample], lexicon: &Lexicon, rules: &Rules) -> V
     let labelled = samples.iter().filter_map(|sample| Labelled::read(sample, &lexicon, rules));
     let mut labelled: Vec<Labelled> = labelled.collect();
     drop_outvoted(&mut labelled);
+    drop_slips(&mut labelled, rules);
     // The only samples of a type, or of an unknown wording or name of plant in it, are worth more as lessons than as a test.
     let lessons = |one: &Labelled| -> Vec<(EventType, String)> {
         let plant =
@@ -111,4 +114,22 @@ fn drop_outvoted(labelled: &mut Vec<Labelled>) {
         let (rank, count) = votes[&one.sample.kind];
         votes.values().all(|&other| other < (rank, 2 * count))
     });
+}
+
+/// A decision or two that give named equipment a type that it cannot have, and that other labels use rightly.
+fn drop_slips(labelled: &mut Vec<Labelled>, rules: &Rules) {
+    let fits = |Labelled { sample, event, .. }: &Labelled| {
+        event.kind == Equipment::Unknown || event.unexplained_bay().is_some() || rules.can_befall(event, &sample.kind)
+    };
+    let (mut used, mut decisions) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    for one @ Labelled { sample, event, .. } in labelled.iter() {
+        if !fits(one) {
+            decisions.entry((&sample.kind, event.kind)).or_default().insert((sample.when.millis, event.pattern()));
+        } else if rules.can_befall(event, &sample.kind) {
+            used.insert(&sample.kind);
+        }
+    }
+    decisions.retain(|(kind, _), decisions| decisions.len() <= MOST_SLIPS && used.contains(kind));
+    let slips = BTreeSet::from_iter(decisions.into_keys().map(|(kind, equipment)| (kind.clone(), equipment)));
+    labelled.retain(|one| !slips.contains(&(one.sample.kind.clone(), one.event.kind)) || fits(one));
 }

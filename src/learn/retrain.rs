@@ -52,7 +52,7 @@ pub struct Report {
     /// The version that it started from, and was tried against.
     pub parent: String,
     pub samples: usize,
-    /// Samples left out: outvoted by others of their pattern, or calling a trip routine.
+    /// Samples left out: outvoted by others of their pattern, slips, or calling a trip routine.
     pub set_aside: usize,
     pub new_words: usize,
     pub trial: Trial,
@@ -98,8 +98,12 @@ impl<'a> Retraining<'a> {
                 false => Some(Labelled { held_out: false, ..Labelled::read(one.sample, &lexicon, &rules)? }),
             }
         };
-        let [library, remembered] = [library, prepare(self.remembered, &plain, &rules)]
-            .map(|labelled| labelled.into_iter().filter_map(reread).collect::<Vec<_>>());
+        // A correction that is set aside takes its like with it.
+        let believed = BTreeSet::from_iter(library.iter().map(|one| (&one.sample.kind, one.event.kind)));
+        let mut remembered = prepare(self.remembered, &plain, &rules);
+        remembered.retain(|one| believed.contains(&(&one.sample.kind, one.event.kind)));
+        let [library, remembered] =
+            [library, remembered].map(|labelled| labelled.into_iter().filter_map(reread).collect::<Vec<_>>());
         let (parent, known_words) = (model.description.version.clone(), model.description.words.len());
         let segmenter = self.learn_words(&mut model.description.words)?;
         let new_words = model.description.words.len() - known_words;

@@ -22,6 +22,8 @@ struct Likeness {
     pattern: u64,
     /// One event cannot show that `Mill Lane Kettle` is plant and no feeder, so its pattern is that of any such name.
     plant: Option<String>,
+    /// The rules call it routine and the network a fault. A decision on those few must not label all that are alike.
+    may_be_trip: bool,
     /// The dispatch log is about single events, so those that it disputes are grouped apart, by its word.
     logged: Option<Option<EventType>>,
 }
@@ -41,7 +43,13 @@ fn each_event(engine: &Engine, mut give: impl FnMut(Likeness, bool, EventRow)) -
         let is_settled = is_handled || logged.as_ref().is_some_and(|logged| logged.agreed);
         let logged = logged.filter(|logged| !logged.agreed).map(|logged| logged.kind);
         if !row.provisional {
-            give(Likeness { pattern: row.pattern, plant: plant.word(&row.equipment), logged }, is_settled, row);
+            let is_routine = row.verdict.rule_type.as_ref().is_some_and(EventType::is_routine);
+            let may_be_trip = is_routine && row.verdict.model_type.is_fault();
+            give(
+                Likeness { pattern: row.pattern, plant: plant.word(&row.equipment), may_be_trip, logged },
+                is_settled,
+                row,
+            );
         }
         Ok(())
     })

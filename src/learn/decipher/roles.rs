@@ -54,6 +54,16 @@ fn leads(sightings: &Sightings) -> bool {
     sightings.share_at(&[Place::BeforeOpening]) >= 0.15
 }
 
+/// It comes first in many trips, before one protection or another, and hardly ever without one.
+fn is_pickup(sightings: &Sightings, trips: usize) -> bool {
+    let mut followers = BTreeMap::<&str, usize>::new();
+    sightings.all.iter().filter_map(|one| one.next).for_each(|next| *followers.entry(next).or_default() += 1);
+    let count = sightings.all.len();
+    count >= MANY.max(trips / 4)
+        && sightings.share(|one| one.next.is_some()) >= NEARLY_ALL
+        && followers.values().all(|&times| (times as f32) < MOST * count as f32)
+}
+
 struct Guessing<'a> {
     cases: &'a [Case],
     /// For each case, whether anything shows that it was a trip, the guesses so far included.
@@ -73,7 +83,7 @@ impl<'a> Guessing<'a> {
     fn find_trips(&mut self, wordings: &BTreeMap<&'a str, Sightings>, has_lines: bool) {
         let mut explained: Vec<bool> = self.cases.iter().map(|case| case.event.shows(Fact::AnyProtection)).collect();
         let at_trip = [Place::BeforeOpening, Place::WithOpening, Place::BeforeSecondOpening];
-        let mut left: Vec<_> = wordings.iter().collect();
+        let (mut left, trips) = (Vec::from_iter(wordings), self.trips.iter().filter(|is_trip| **is_trip).count());
         left.retain(|(wording, sightings)| {
             let (faults, routine) = (
                 self.labels(sightings, EventType::is_fault),
@@ -81,7 +91,8 @@ impl<'a> Guessing<'a> {
             );
             let is_enough = sightings.all.len() >= LEAST_SIGHTINGS || faults > 0;
             let is_bound = sightings.needs_opening() && sightings.share_at(&at_trip) >= 0.75;
-            is_enough && is_bound && 4 * routine <= faults && !self.roles.contains_key(*wording)
+            let is_free = !self.roles.contains_key(*wording) && !is_pickup(sightings, trips);
+            is_enough && is_bound && 4 * routine <= faults && is_free
         });
         let mut leaders = vec![0; self.cases.len()];
         let leading = left.iter().flat_map(|(_, sightings)| &sightings.all);
@@ -177,7 +188,7 @@ impl<'a> Guessing<'a> {
             // One label may be a slip.
             let is_labelled = self.labels(sightings, |kind| *kind == EventType::Switching)
                 > 1 + 2 * self.labels(sightings, EventType::is_fault);
-            let is_like_order = sightings.share_at(&[Place::Earlier]) >= 0.5
+            let is_like_order = sightings.share(|one| one.is_early) >= 0.5
                 && sightings.share(|one| !self.trips[one.case]) >= NEARLY_ALL;
             if is_like_order && sightings.all.len() >= if is_labelled { LEAST_SIGHTINGS } else { MANY } {
                 sightings.all.iter().for_each(|one| commanded[one.case] = true);

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Case;
 use crate::alarm::{Alarm, Bay, Equipment, Role, Signal, State};
-use crate::event::{DEAD_TIME_MS, Event, Fact, SETTLED_MS};
+use crate::event::{DEAD_TIME_MS, Event, Fact, LEAD_MS, SETTLED_MS};
 use crate::learn::Names;
 
-/// From a relay's order to its breaker's movement.
+/// From a relay's order to its breaker's movement, unless the site is slow to report positions.
 const PROMPT_MS: RangeInclusive<i64> = 20..=300;
 /// From a trip to the drop-out of the capacitors on the bus that it killed.
 const DROPOUT_MS: RangeInclusive<i64> = 200..=3000;
@@ -21,7 +21,7 @@ pub enum Place {
     BeforeOpening,
     /// Too close to the opening to have caused it, or just after.
     WithOpening,
-    /// Where an order to open is given.
+    /// Too long before it to be a relay.
     Earlier,
     BeforeReclose,
     AfterReclose,
@@ -38,6 +38,10 @@ pub struct Sighting<'a> {
     pub at: usize,
     pub line: &'a Alarm,
     pub place: Place,
+    /// It came when an order to open is given. At a slow site, so does a protection.
+    pub is_early: bool,
+    /// The wording of the next signal before the opening that may be a protection.
+    pub next: Option<&'a str>,
     /// Its breaker opened a moment after a transformer's, or after several.
     pub follows_wide_trip: bool,
 }
@@ -84,6 +88,7 @@ pub fn survey<'a>(cases: &'a [Case], lines: &[Alarm]) -> BTreeMap<&'a str, Sight
             wide.entry(&event.station_key).or_default().push(event);
         }
     }
+    let delay = longest_delay(cases);
     let (mut found, mut in_events) = (BTreeMap::<&str, Sightings>::new(), FxHashSet::default());
     for (index, case @ Case { event, .. }) in cases.iter().enumerate() {
         let mut firsts = BTreeMap::<&str, Sighting>::new();
@@ -91,7 +96,10 @@ pub fn survey<'a>(cases: &'a [Case], lines: &[Alarm]) -> BTreeMap<&'a str, Sight
             in_events.insert((line.time.millis, line.signal().wording.as_str()));
             let mut earlier = wide.get(event.station_key.as_str()).into_iter().flatten();
             let follows_wide_trip = earlier.any(|trip| may_drop_out(line, trip));
-            let sighting = Sighting { case: index, at, line, place: place(event, at), follows_wide_trip };
+            let (place, is_early) = (place(event, at, delay), place(event, at, *PROMPT_MS.end()) == Place::Earlier);
+            let later = event.alarms[at + 1..].iter().map(Alarm::signal).take_while(|signal| !signal.is_opening());
+            let next = later.filter(|signal| may_trip(signal)).map(|signal| signal.wording.as_str()).next();
+            let sighting = Sighting { case: index, at, line, place, is_early, next, follows_wide_trip };
             let wording = if line.signal().role == Role::Unknown {
                 names.strip(&line.signal().wording)
             } else {
@@ -123,23 +131,43 @@ fn may_drop_out(line: &Alarm, wide_trip: &Event) -> bool {
     is_branch && (DROPOUT_MS.contains(&gap) || is_same_second)
 }
 
-fn place(event: &Event, at: usize) -> Place {
+fn may_trip(signal: &Signal) -> bool {
+    !signal.bay.is_empty() && (signal.is_trip() || signal.acts(Role::Unknown))
+}
+
+/// The milliseconds from that line to each such movement of its bay's breaker.
+fn moves(event: &Event, at: usize, test: fn(&Signal) -> bool) -> impl Iterator<Item = i64> {
     let (lines, line) = (&event.alarms, &event.alarms[at]);
     // In a log of whole seconds, only the order of the lines tells cause from effect.
     let is_coarse = lines.iter().all(|line| line.time.millis % 1000 == 0);
-    let until = |other: usize| match lines[other].time.millis - line.time.millis {
+    let until = move |other: usize| match lines[other].time.millis - line.time.millis {
         gap @ (0 | 1000) if is_coarse && (other > at || gap > 0) => *PROMPT_MS.start(),
         gap => gap,
     };
-    let moves = |test: fn(&Signal) -> bool| {
-        let is_own = move |other: &Signal| test(other) && governs(&line.signal().bay, &other.bay);
-        (0..lines.len()).filter(move |&other| is_own(lines[other].signal())).map(until)
+    let is_own = move |other: &Signal| test(other) && governs(&line.signal().bay, &other.bay);
+    (0..lines.len()).filter(move |&other| is_own(lines[other].signal())).map(until)
+}
+
+/// How long after a relay's order this site may show the opening. Lines that reclosed have certainly tripped.
+fn longest_delay(cases: &[Case]) -> i64 {
+    let delay = |Case { event, .. }: &Case| {
+        let relays = (0..event.alarms.len()).filter(|&at| may_trip(event.alarms[at].signal()));
+        let gaps = relays.filter_map(|at| moves(event, at, Signal::is_opening).next());
+        gaps.filter(|gap| gap >= PROMPT_MS.start()).min()
     };
+    let mut delays = Vec::from_iter(cases.iter().filter(|case| case.event.has_reclosed()).filter_map(delay));
+    delays.sort_unstable();
+    let usual = delays.get(delays.len() * 4 / 5).copied().unwrap_or_default();
+    (usual * 3 / 2).clamp(*PROMPT_MS.end(), LEAD_MS)
+}
+
+fn place(event: &Event, at: usize, delay: i64) -> Place {
+    let moves = |test| moves(event, at, test);
     let Some(opening) = moves(Signal::is_opening).next() else { return Place::Elsewhere };
-    let is_prompt = |gap: i64| (1..=*PROMPT_MS.end()).contains(&gap);
+    let is_prompt = |gap: i64| (1..=delay).contains(&gap);
     match opening {
-        _ if PROMPT_MS.contains(&opening) => Place::BeforeOpening,
-        0..=3000 if opening > *PROMPT_MS.end() => Place::Earlier,
+        _ if (*PROMPT_MS.start()..=delay).contains(&opening) => Place::BeforeOpening,
+        0..=3000 if opening > delay => Place::Earlier,
         _ if (1 - DEAD_TIME_MS..*PROMPT_MS.start()).contains(&opening) => Place::WithOpening,
         _ if !(-SETTLED_MS..0).contains(&opening) => Place::Elsewhere,
         _ if moves(Signal::is_closing).any(is_prompt) => Place::BeforeReclose,

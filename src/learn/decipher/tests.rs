@@ -81,6 +81,23 @@ fn a_signal_that_also_acts_by_itself_is_no_protection() {
 }
 
 #[test]
+fn a_site_that_is_slow_to_show_positions_is_given_longer() {
+    let mut history = History::new(false);
+    let lines = [(-900, "甲卫 动作"), OPENS, (12, "喇叭 动作"), (1000, "回头 动作"), (1800, "开关 合闸")];
+    history.add(12, "10kV滨河线124", &lines, None);
+    assert_eq!(history.roles(["甲卫", "回头"]), [Some(Role::Protection), Some(Role::Reclose)]);
+}
+
+#[test]
+fn what_comes_before_every_protection_is_not_one_of_them() {
+    let mut history = History::new(false);
+    for protection in ["甲卫 动作", "乙卫 动作", "丙卫 动作"] {
+        history.add(8, "10kV滨河线124", &[&[(-90, "睁眼 动作"), (-60, protection)], &RECLOSES[1..]].concat(), None);
+    }
+    assert_eq!(history.roles(["睁眼", "乙卫"]), [None, Some(Role::Protection)]);
+}
+
+#[test]
 fn nothing_is_called_an_order_until_people_say_switching_twice() {
     let mut history = History::new(false);
     history.add(30, "10kV滨河线124", ORDERED, None);

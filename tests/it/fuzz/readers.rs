@@ -54,7 +54,7 @@ pub fn alarm_logs() -> Target {
         let mut alarms = Vec::new();
         let mut keep = |line| alarms.extend(if let Line::Alarm(alarm) = line { Some(alarm) } else { None });
         parser.begin(FileState::default());
-        alarm::lines(bytes, None, &mut EncodingGuess::default(), |number, line| {
+        alarm::lines(bytes, None, &mut EncodingGuess::default(), |number, line, _| {
             parser.push(number, line, &mut keep);
             Ok(())
         })?;
