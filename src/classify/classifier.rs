@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::network::Network;
 use super::tokens::{tokens, whole_wording};
 use super::{DecidedBy, Memory, Verdict};
+use crate::alarm::Alarm;
 use crate::assets::Assets;
 use crate::event::{Event, EventType, Rules};
 use crate::text::Segmenter;
@@ -100,10 +101,16 @@ impl Classifier {
         let silences = |kind: &EventType| is_proved && kind.is_routine() && rule_type.as_ref() != Some(kind);
         let has_learnt = |wording: &str| whole_wording(wording, segmenter).is_some_and(|token| network.knows(&token));
         // The rules know nothing of a site's own types or plant, and may misread a line that the lexicon half knows.
+        // Which line fault it was depends only on what came after the opening.
+        let is_about_reclose = model_type.is_line_fault() && rule_type.as_ref().is_some_and(EventType::is_line_fault);
+        let may_be_misread = |line: &Alarm| {
+            let signal = line.signal();
+            let matters = !is_about_reclose || line.time.millis >= event.time.millis && !signal.guessed;
+            matters && signal.is_half_known() && has_learnt(&signal.wording)
+        };
         let is_beyond_rules = matches!(model_type, EventType::Site(_))
-            || event.unexplained_bay().is_some()
-            || event.alarms.iter().any(|line| line.signal().is_half_known() && has_learnt(&line.signal().wording))
-                && self.rules.can_befall(event, &model_type);
+            || event.unexplained_bay().is_some() && !is_about_reclose
+            || event.alarms.iter().any(may_be_misread) && self.rules.can_befall(event, &model_type);
         let outranks_rule = best >= SURE
             && model_type.is_fault()
             && is_beyond_rules

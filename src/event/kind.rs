@@ -97,6 +97,10 @@ impl EventType {
         !self.is_routine() && *self != Self::Unknown
     }
 
+    pub fn is_line_fault(&self) -> bool {
+        matches!(self, Self::LineReclosed | Self::LineRecloseFailed | Self::LineNoReclose)
+    }
+
     /// Whether it says that nothing is wrong.
     pub fn is_routine(&self) -> bool {
         matches!(self, Self::Switching | Self::MaintenanceTest)

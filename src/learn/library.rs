@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Names;
 use super::sample::{Labeller, Sample};
 use super::syllabus::causes;
-use crate::alarm::{Alarm, Bay, Equipment, Glossary, Lexicon, Role};
-use crate::event::{Event, EventType, Fact, Rules};
+use crate::alarm::{Bay, Equipment, Glossary, Lexicon};
+use crate::event::{Event, EventType, Rules};
 
 /// More decisions than this that agree are no slip.
 const MOST_SLIPS: usize = 2;
@@ -56,32 +56,6 @@ pub fn prepare<'a>(samples: &'a [Sample], lexicon: &Lexicon, rules: &Rules) -> V
 pub fn held_out(samples: &[Sample], lexicon: &Lexicon, rules: &Rules) -> Vec<Sample> {
     let unseen = prepare(samples, lexicon, rules).into_iter().filter(|one| one.held_out);
     unseen.map(|one| one.sample.clone()).collect()
-}
-
-/// Openings with only a bystander beside them: an unknown wording that mostly comes in faults that other signals settle.
-/// With no switching in the library, and no history to show what it is, the network would blame it for any opening.
-pub(super) fn unexplained(library: &[Labelled], rules: &Rules) -> Vec<Event> {
-    let is_unknown = |line: &&Alarm| line.signal().acts(Role::Unknown);
-    let (mut votes, mut routine) = (FxHashMap::<&str, i64>::default(), FxHashSet::default());
-    for Labelled { sample, event, .. } in library {
-        let vote =
-            if event.shows(Fact::AnyProtection) && rules.decide(event).as_ref() == Some(&sample.kind) { 1 } else { -1 };
-        for wording in event.alarms.iter().filter(is_unknown).map(|line| line.signal().wording.as_str()) {
-            *votes.entry(wording).or_default() += vote;
-            routine.extend(sample.kind.is_routine().then_some(wording));
-        }
-    }
-    let mut events = Vec::new();
-    for Labelled { event, .. } in library.iter().filter(|one| !one.held_out) {
-        let Some(opening) = event.alarms.iter().position(|line| line.signal().is_opening()) else { continue };
-        for line in event.alarms[..opening].iter().filter(is_unknown) {
-            let wording = line.signal().wording.as_str();
-            if votes[wording] > 0 && !routine.contains(wording) {
-                events.extend(Event::from_lines(vec![line.clone(), event.alarms[opening].clone()]));
-            }
-        }
-    }
-    events
 }
 
 /// Goes by the set of wordings, so that copies of an event fall on one side, and on the same side in every run.

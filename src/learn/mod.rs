@@ -20,6 +20,7 @@ mod simulated;
 mod syllabus;
 pub mod tagger;
 mod train;
+mod unlabelled;
 mod vocabulary;
 pub mod weights;
 mod word2vec;

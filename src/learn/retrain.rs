@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 
 use super::decipher::decipher;
 use super::gate::{Comparison, Trial};
-use super::library::{Labelled, is_held_out, prepare, unexplained};
+use super::library::{Labelled, is_held_out, prepare};
 use super::simulated::Corpus;
+use super::unlabelled::{line_faults, unexplained};
 use super::{Dataset, Labeller, Model, Part, Recipe, Sample, train};
 use crate::alarm::{Alarm, Glossary, Lexicon, Role};
 use crate::assets::Assets;
@@ -109,6 +110,9 @@ impl<'a> Retraining<'a> {
         let new_words = model.description.words.len() - known_words;
 
         let mut data = self.site_data(&library, &remembered, &rules, &segmenter);
+        for (event, kind) in line_faults(self.latest.iter().filter_map(|one| one.event(&lexicon)), &library, &rules) {
+            data.add(&tokens(&event, &segmenter), &kind, Part::Training(1));
+        }
         let mut done = 0.0;
         for (seed, events, part) in [(101, WATCHED, Part::HeldOut), (102, REPLAYED, Part::Training(1))] {
             self.simulate(&library, &lexicon, seed, events, |event, kind| {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Case;
 use crate::alarm::{Equipment, Glossary};
-use crate::event::EventType;
 
 /// One bay of unknown kind, in one event.
 struct Named<'a> {
@@ -43,7 +42,7 @@ pub fn guess(cases: &[Case]) -> BTreeMap<String, Equipment> {
 
 fn label(named: &Named) -> Option<Equipment> {
     match named.case.label.as_ref()? {
-        EventType::LineReclosed | EventType::LineRecloseFailed | EventType::LineNoReclose => Some(Equipment::Line),
+        label if label.is_line_fault() => Some(Equipment::Line),
         label => label.plant(),
     }
 }

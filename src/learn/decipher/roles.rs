@@ -97,12 +97,13 @@ impl<'a> Guessing<'a> {
         let mut leaders = vec![0; self.cases.len()];
         let leading = left.iter().flat_map(|(_, sightings)| &sightings.all);
         leading.for_each(|one| leaders[one.case] += usize::from(one.place == Place::BeforeOpening));
+        let is_alone = |one: &Sighting| one.place == Place::BeforeOpening && leaders[one.case] == 1;
         loop {
             let is_tested = has_lines && self.trips.iter().filter(|is_trip| !**is_trip).count() >= MANY;
             let judged = left.iter().enumerate().filter_map(|(at, (_, sightings))| {
                 let support = sightings.share(|one| self.trips[one.case]);
                 let role = self.trip_role(sightings, support, is_tested, &explained)?;
-                Some((support + sightings.share(|one| leaders[one.case] == 1), at, role))
+                Some((support + sightings.share(is_alone), at, role))
             });
             let Some((_, at, role)) = judged.max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
             let (wording, sightings) = left.remove(at);

@@ -107,3 +107,14 @@ fn a_correction_goes_on_deciding_after_a_lesson_changes_its_pattern() {
     site.run(&["teach", "甲卫出手", "overcurrent"]);
     assert_eq!(column(&site.json(&["events"]), "decided_by"), ["operator", "memory"]);
 }
+
+#[test]
+fn a_decision_on_an_opening_with_a_trace_of_a_fault_does_not_reach_plain_switching() {
+    let opening = |hour: i64| format!("{} 城东变 10kV滨河线124开关 分闸\n", at(hour * 3_600_000));
+    let recorder = format!("{} 城东变 故障录波启动 动作\n", at(70));
+    let site = imported(&[opening(0), recorder, opening(2), opening(4)].concat());
+    site.run(&["review", text(&site.json(&["events"])[0], "id"), "line-no-reclose"]);
+    site.write("b.log", opening(6));
+    site.run(&["import", "alarms", "b.log"]);
+    assert_eq!(column(&site.json(&["events"]), "type"), ["line-no-reclose", "switching", "switching", "switching"]);
+}
