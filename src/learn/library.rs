@@ -63,13 +63,13 @@ pub(super) fn is_held_out(event: &Event) -> bool {
     wordings(event).is_multiple_of(HELD_OUT_ONE_IN)
 }
 
-fn wordings(event: &Event) -> u64 {
+pub(super) fn wordings(event: &Event) -> u64 {
     let wordings: BTreeSet<&str> = event.alarms.iter().map(|alarm| alarm.signal().wording.as_str()).collect();
     xxh3_64(Vec::from_iter(wordings).join("\n").as_bytes())
 }
 
 /// Among events of one pattern, a label goes if a higher-ranking labeller, or twice as many of its own rank, differ.
-fn drop_outvoted(labelled: &mut Vec<Labelled>) {
+pub(super) fn drop_outvoted(labelled: &mut Vec<Labelled>) {
     let mut votes: FxHashMap<u64, BTreeMap<EventType, (Labeller, usize)>> = FxHashMap::default();
     for one in labelled.iter() {
         let vote = votes
@@ -93,7 +93,11 @@ fn drop_outvoted(labelled: &mut Vec<Labelled>) {
 /// A decision or two that give named equipment a type that it cannot have, and that other labels use rightly.
 fn drop_slips(labelled: &mut Vec<Labelled>, rules: &Rules) {
     let fits = |Labelled { sample, event, .. }: &Labelled| {
-        event.kind == Equipment::Unknown || event.unexplained_bay().is_some() || rules.can_befall(event, &sample.kind)
+        // The rules give a bus fault to any equipment, as it opens them all.
+        let is_one_feeder =
+            sample.kind == EventType::BusFault && event.kind == Equipment::Line && event.breakers.len() == 1;
+        let is_named = event.kind != Equipment::Unknown && event.unexplained_bay().is_none();
+        !is_named || rules.can_befall(event, &sample.kind) && !is_one_feeder
     };
     let (mut used, mut decisions) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for one @ Labelled { sample, event, .. } in labelled.iter() {

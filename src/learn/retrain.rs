@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::decipher::decipher;
 use super::gate::{Comparison, Trial};
-use super::library::{Labelled, is_held_out, prepare};
+use super::library::{Labelled, drop_outvoted, is_held_out, prepare};
 use super::simulated::Corpus;
 use super::unlabelled::{line_faults, unexplained};
 use super::{Dataset, Labeller, Model, Part, Recipe, Sample, train};
@@ -103,8 +103,10 @@ impl<'a> Retraining<'a> {
         let believed = BTreeSet::from_iter(library.iter().map(|one| (&one.sample.kind, one.event.kind)));
         let mut remembered = prepare(self.remembered, &plain, &rules);
         remembered.retain(|one| believed.contains(&(&one.sample.kind, one.event.kind)));
-        let [library, remembered] =
+        let [mut library, remembered] =
             [library, remembered].map(|labelled| labelled.into_iter().filter_map(reread).collect::<Vec<_>>());
+        // Events that differed only in their jargon may now share a pattern, and show a label to be a slip.
+        drop_outvoted(&mut library);
         let (parent, known_words) = (model.description.version.clone(), model.description.words.len());
         let segmenter = self.learn_words(&mut model.description.words)?;
         let new_words = model.description.words.len() - known_words;

@@ -1,13 +1,14 @@
 //! Lessons that nobody labelled. They keep a few labels from teaching the network more than they show.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::library::{Labelled, is_held_out};
-use crate::alarm::{Alarm, Role, Signal};
+use super::library::{Labelled, wordings};
+use crate::alarm::{Alarm, Role};
 use crate::event::{Event, EventType, Fact, Rules};
 
-const MOST_OF_A_PATTERN: usize = 4;
-const MOST_LINE_FAULTS: usize = 600;
+const MOST_OF_A_TYPE: usize = 200;
 
 /// Line faults in the site's jargon, with the types that their breakers' movements give them by the rules. Without these,
 /// a protection that happens to be labelled only in failed recloses would come to mean one.
@@ -16,23 +17,36 @@ pub(super) fn line_faults(
     library: &[Labelled],
     rules: &Rules,
 ) -> Vec<(Event, EventType)> {
-    let is_cause = |signal: &&Signal| signal.is_trip() || signal.acts(Role::Unknown);
-    let is_disputed =
-        |one: &&Labelled| rules.decide(&one.event).is_some_and(|kind| kind.is_line_fault() && kind != one.sample.kind);
-    let disputed =
-        library.iter().filter(is_disputed).flat_map(|one| &one.event.alarms).map(Alarm::signal).filter(is_cause);
-    let disputed: FxHashSet<&String> = disputed.map(|signal| &signal.wording).collect();
-    let mut taken: FxHashMap<u64, usize> = library.iter().map(|one| (one.event.pattern(), MOST_OF_A_PATTERN)).collect();
+    let disputed = disputed_wordings(library, rules);
+    let tested: FxHashSet<u64> = library.iter().filter(|one| one.held_out).map(|one| wordings(&one.event)).collect();
+    let mut taken = BTreeMap::<EventType, usize>::new();
     let lessons = events.filter_map(|event| {
         let kind = rules.decide(&event).filter(EventType::is_line_fault)?;
         let signals = || event.alarms.iter().map(Alarm::signal);
-        let is_of_use = signals().any(|signal| signal.guessed) && !is_held_out(&event);
-        let is_sure = event.unexplained_bay().is_none() && !signals().any(|signal| disputed.contains(&signal.wording));
-        let taken = taken.entry(event.pattern()).or_default();
-        (is_of_use && is_sure && *taken < MOST_OF_A_PATTERN).then(|| *taken += 1)?;
+        let is_of_use = signals().any(|signal| signal.guessed) && !tested.contains(&wordings(&event));
+        let is_sure = event.unexplained_bay().is_none() && !signals().any(|signal| disputed.contains(&*signal.wording));
+        let taken = taken.entry(kind.clone()).or_default();
+        (is_of_use && is_sure && *taken < MOST_OF_A_TYPE).then(|| *taken += 1)?;
         Some((event, kind))
     });
-    lessons.take(MOST_LINE_FAULTS).collect()
+    lessons.collect()
+}
+
+/// Those with which people differ from the rules on a line fault at least as often as they agree.
+fn disputed_wordings<'a>(library: &'a [Labelled], rules: &Rules) -> FxHashSet<&'a str> {
+    let mut decisions = FxHashMap::<&str, [FxHashSet<(i64, u64)>; 2]>::default();
+    for Labelled { sample, event, .. } in library {
+        let Some(kind) = rules.decide(event).filter(EventType::is_line_fault) else { continue };
+        let decision = (sample.when.millis, event.pattern());
+        for signal in event.alarms.iter().map(Alarm::signal).filter(|it| it.is_trip() || it.acts(Role::Unknown)) {
+            decisions.entry(&signal.wording).or_default()[usize::from(kind == sample.kind)].insert(decision);
+        }
+    }
+    decisions
+        .into_iter()
+        .filter(|(_, [differ, agree])| differ.len() >= agree.len())
+        .map(|(wording, _)| wording)
+        .collect()
 }
 
 /// Openings with only a bystander beside them: an unknown wording that mostly comes in faults that other signals settle.

@@ -91,7 +91,7 @@ impl<'a> Guessing<'a> {
             );
             let is_enough = sightings.all.len() >= LEAST_SIGHTINGS || faults > 0;
             let is_bound = sightings.needs_opening() && sightings.share_at(&at_trip) >= 0.75;
-            let is_free = !self.roles.contains_key(*wording) && !is_pickup(sightings, trips);
+            let is_free = !self.roles.contains_key(*wording) && !is_pickup(sightings, trips) && !sightings.is_gas();
             is_enough && is_bound && 4 * routine <= faults && is_free
         });
         let mut leaders = vec![0; self.cases.len()];
@@ -148,10 +148,11 @@ impl<'a> Guessing<'a> {
     /// Where a label's type needs one element, it is the last protection to act of those that other labels do not claim.
     /// The events with the fewest to choose from go first, and may settle the others.
     fn name_elements(&mut self, wordings: &BTreeMap<&'a str, Sightings>) {
-        let mut choices = BTreeMap::<usize, Vec<(usize, &str, Role)>>::new();
+        let mut choices = BTreeMap::<usize, Vec<((bool, usize), &str, Role)>>::new();
         for (&wording, sightings) in wordings {
             let recloses = sightings.share(|one| self.cases[one.case].event.has_reclosed()) > 1.0 - NEARLY_ALL;
-            if recloses || !matches!(self.roles.get(wording), Some(Role::Protection | Role::BusProtection)) {
+            let is_gas = sightings.is_gas();
+            if recloses || !is_gas && !matches!(self.roles.get(wording), Some(Role::Protection | Role::BusProtection)) {
                 continue;
             }
             let all = self.labels(sightings, EventType::is_fault);
@@ -164,8 +165,9 @@ impl<'a> Guessing<'a> {
                     Role::Differential => self.labels(sightings, |kind| kind.is_fault() && !is_in_transformer(kind)),
                     _ => all - alike,
                 };
-                if !event.shows(Fact::Acted(role)) && alike >= 2 * others {
-                    choices.entry(one.case).or_default().push((one.at, wording, role));
+                let is_possible = !is_gas || role == Role::TapChangerGas;
+                if is_possible && !event.shows(Fact::Acted(role)) && alike >= 2 * others {
+                    choices.entry(one.case).or_default().push(((is_gas, one.at), wording, role));
                 }
             }
         }

@@ -63,6 +63,11 @@ impl Sightings<'_> {
         self.share(|one| places.contains(&one.place))
     }
 
+    /// The lexicon knows a word in it for gas. Only whose gas is left to guess.
+    pub fn is_gas(&self) -> bool {
+        self.all.iter().all(|one| one.line.signal().role == Role::Gas)
+    }
+
     /// Whether it hardly acts unless a breaker opens. The log may have lost an opening or two.
     pub fn needs_opening(&self) -> bool {
         self.alone <= 1 + self.recent / 5
@@ -73,7 +78,7 @@ impl Sightings<'_> {
 fn is_open_to_guess(signal: &Signal) -> bool {
     let is_settled = signal.role.is_position()
         || signal.role == Role::Pickup
-        || signal.is_trigger() && signal.role != Role::Protection;
+        || signal.is_trigger() && !matches!(signal.role, Role::Protection | Role::Gas);
     signal.state == State::On && signal.partly_unknown && !signal.wording.is_empty() && (!is_settled || signal.guessed)
 }
 

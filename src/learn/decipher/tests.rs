@@ -148,6 +148,16 @@ fn a_label_names_the_gas_relay_and_not_the_differential_beside_it() {
 }
 
 #[test]
+fn a_label_says_whose_gas_a_half_known_wording_is() {
+    let lines = [(-60, "小缸重瓦斯 动作"), (-30, "内账 动作"), (0, "1号主变701开关 分闸"), (5, "1号主变101开关 分闸")];
+    let mut history = History::new(false);
+    history.add(3, "1号主变", &lines, Some(EventType::TapChangerGas));
+    let lexicon = history.lexicon.with_glossary(history.glossary());
+    let roles = ["小缸重瓦斯", "内账"].map(|words| lexicon.point("", &format!("2号主变{words}"), "动作").signal.role);
+    assert!(roles[0] == Role::TapChangerGas && roles[1] != Role::TapChangerGas, "{roles:?}");
+}
+
+#[test]
 fn one_label_names_a_kind_of_plant_unless_it_recloses() {
     let (mut history, trips) = (History::new(false), &RECLOSES[..2]);
     history.add(1, "10kV东区补柜161", trips, Some(EventType::CapacitorFault));
