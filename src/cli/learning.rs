@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Context;
 use super::filter::event_type;
 use super::output::{columns, warn};
-use crate::alarm::{Glossary, Role};
+use crate::alarm::Role;
 use crate::engine::api::{Learn, Learned, Reply, Request};
 use crate::event::EventId;
 
@@ -61,26 +61,11 @@ impl Context {
 
 /// A candidate that does not pass is an outcome, and no error.
 pub fn train(context: &Context) -> Result<()> {
-    let Learned::Trained(report, glossary) = context.learn(Learn::Train, &[])? else {
-        return Err(Learned::unexpected());
-    };
-    let (phrases, mut out) = (context.phrases()?, context.output());
-    let outcome = if report.trial.objections().is_empty() { "model.now-active" } else { "model.refused" };
-    let outcome = phrases.fill(outcome, &[("version", &report.version), ("parent", &report.parent)]);
-    let (mut result, mut lines) = (report.json(), report.describe(phrases));
-    result["glossary"] = json!(glossary);
-    if !glossary.wordings.is_empty() {
-        lines.push(phrases.fill("trial.wordings", &[("count", &glossary.wordings.len())]));
-    }
-    for (words, role) in glossary.wordings.iter().filter(|(_, role)| Glossary::is_quiet(**role)) {
-        lines.push(phrases.fill("trial.quiet", &[("words", words), ("role", &role.name(phrases))]));
-    }
-    for (words, kind) in &glossary.plant {
-        let key = format!("trial.plant.{}", json!(kind).as_str().unwrap_or_default());
-        lines.push(phrases.fill("trial.plant", &[("words", words), ("kind", &phrases.get(&key))]));
-    }
-    lines.push(outcome);
-    out.row(&result, || lines.join("\n"))?;
+    let Learned::Trained(outcome) = context.learn(Learn::Train, &[])? else { return Err(Learned::unexpected()) };
+    let (phrases, mut out, report) = (context.phrases()?, context.output(), &outcome.report);
+    let fate = if report.trial.objections().is_empty() { "model.now-active" } else { "model.refused" };
+    let fate = phrases.fill(fate, &[("version", &report.version), ("parent", &report.parent)]);
+    out.row(&outcome.json(), || format!("{}\n{fate}", outcome.describe(phrases).join("\n")))?;
     out.finish()
 }
 

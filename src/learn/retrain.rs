@@ -5,22 +5,20 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::decipher::decipher;
-use super::gate::{Comparison, Trial};
+use super::gate::Trial;
 use super::library::{Labelled, drop_outvoted, is_held_out, prepare};
 use super::simulated::Corpus;
 use super::unlabelled::{line_faults, unexplained};
-use super::{Dataset, Labeller, Model, Part, Recipe, Sample, train};
+use super::{Dataset, Labeller, Model, Outcome, Part, Recipe, Report, Sample, train};
 use crate::alarm::{Alarm, Glossary, Lexicon, Role};
 use crate::assets::Assets;
 use crate::classify::network::Network;
 use crate::classify::{Classifier, line_tokens, tokens};
 use crate::event::{Event, EventType, Rules};
 use crate::sim::Dialect;
-use crate::text::{Discovery, Phrases, Segmenter, discover};
+use crate::text::{Discovery, Segmenter, discover};
 
 /// How many simulated events are trained on, decide when to stop, and judge the candidate.
 const REPLAYED: usize = 6000;
@@ -30,6 +28,7 @@ const TRIED: usize = 2400;
 /// A type with few samples has them read several times an epoch, to make up about this many.
 const EVENTS_PER_TYPE: usize = 150;
 const MOST_REPEATS: usize = 30;
+const MOST_SHOWN: usize = 10;
 /// Of names, and of discovered words. Every command that classifies loads them.
 const MOST_WORDS: usize = 2000;
 
@@ -46,43 +45,12 @@ pub struct Retraining<'a> {
     pub history: &'a [Alarm],
 }
 
-/// What came of a run, whether or not its model passed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Report {
-    pub version: String,
-    /// The version that it started from, and was tried against.
-    pub parent: String,
-    pub samples: usize,
-    /// Samples left out: outvoted by others of their pattern, slips, or calling a trip routine.
-    pub set_aside: usize,
-    pub new_words: usize,
-    pub trial: Trial,
-}
-
-impl Report {
-    pub fn describe(&self, phrases: &Phrases) -> Vec<String> {
-        let (samples, aside, words) = (&self.samples, &self.set_aside, &self.new_words);
-        let learned = phrases.fill("trial.learned", &[("samples", samples), ("aside", aside), ("words", words)]);
-        [learned].into_iter().chain(self.trial.describe(phrases)).collect()
-    }
-
-    pub fn json(&self) -> Value {
-        let scores = |Comparison { active, candidate, .. }: &Comparison| json!({"events": active.total(), "before": active.accuracy(), "after": candidate.accuracy()});
-        let objections = self.trial.objections();
-        json!({
-            "version": self.version, "parent": self.parent, "passed": objections.is_empty(), "objections": objections,
-            "samples": self.samples, "set_aside": self.set_aside, "new_words": self.new_words,
-            "held_out": scores(&self.trial.samples), "simulated": scores(&self.trial.simulated),
-        })
-    }
-}
-
 /// Told the key of the stage's phrase, and the share of the whole that is done. An error from it ends the run.
 pub type Stages<'a> = dyn FnMut(&'static str, f32) -> Result<()> + 'a;
 
 impl<'a> Retraining<'a> {
     /// Returns the candidate's file.
-    pub fn run(&self, report: &mut Stages) -> Result<(Vec<u8>, Report)> {
+    pub fn run(&self, report: &mut Stages) -> Result<(Vec<u8>, Outcome)> {
         let rules = Rules::load(self.assets)?;
         let library = prepare(self.samples, &self.lexicon, &rules);
         ensure!(!library.is_empty(), "the sample library has nothing to learn from: verify or correct some events");
@@ -136,9 +104,10 @@ impl<'a> Retraining<'a> {
         model.name("site")?;
         let file = model.to_bytes()?;
 
-        let trial = self.try_out(&file, &library, &lexicon, report)?;
+        let (trial, silenced) = self.try_out(&file, &library, &lexicon, report)?;
         let (version, samples) = (model.description.version, self.samples.len());
-        Ok((file, Report { version, parent, samples, set_aside: samples - library.len(), new_words, trial }))
+        let report = Report { version, parent, samples, set_aside: samples - library.len(), new_words, trial };
+        Ok((file, Outcome { report, glossary: model.description.glossary, silenced }))
     }
 
     /// Adds the history's station and equipment names, and the words of its unknown signals, to `words`.
@@ -216,14 +185,17 @@ impl<'a> Retraining<'a> {
         library: &[Labelled],
         lexicon: &Arc<Lexicon>,
         report: &mut Stages,
-    ) -> Result<Trial> {
+    ) -> Result<(Trial, Vec<Sample>)> {
         let load = |file| Classifier::with_network(self.assets, Network::from_bytes(file)?);
         let (active, candidate) = (load(self.active)?, load(candidate)?);
-        let mut trial = Trial::default();
+        let (mut trial, mut silenced) = (Trial::default(), Vec::new());
         for one in library.iter().filter(|one| one.held_out) {
             report("stage.trying", 0.9)?;
             let Some(before) = one.sample.event(&self.lexicon) else { continue };
             trial.samples.add(&one.sample.kind, [(&active, &before), (&candidate, &one.event)])?;
+            if silenced.len() < trial.samples.silenced.min(MOST_SHOWN) {
+                silenced.push(one.sample.clone());
+            }
         }
         let mut done = 0.9;
         self.simulate(library, lexicon, 103, TRIED, |event, kind| {
@@ -232,6 +204,6 @@ impl<'a> Retraining<'a> {
             let before = Sample::new(event, kind.clone(), Labeller::Rule).event(&self.lexicon);
             trial.simulated.add(kind, [(&active, before.as_ref().unwrap_or(event)), (&candidate, event)])
         })?;
-        Ok(trial)
+        Ok((trial, silenced))
     }
 }

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Access, EventRow, Stamp};
-use crate::alarm::{Glossary, Role, Time};
+use crate::alarm::{Role, Time};
 use crate::event::{EventId, EventType};
 use crate::learn::metrics::{percent, ratio};
-use crate::learn::{Evaluation, Report, Sample, Training};
+use crate::learn::{Evaluation, Outcome, Report, Sample, Training};
 use crate::text::Phrases;
 
 /// The name of the job.
@@ -63,7 +63,7 @@ pub enum Learned {
     Library { total: usize, latest: Vec<(EventId, Sample)> },
     Sample(Sample),
     Imported(LabelsImported),
-    Trained(Report, Glossary),
+    Trained(Outcome),
     Versions(Vec<Version>),
     Evaluation(LibraryScore),
 }

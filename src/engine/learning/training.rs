@@ -10,11 +10,10 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 use super::{Act, library, save, versions, wordings};
 use crate::alarm::Alarm;
 use crate::classify::line_tokens;
-use crate::classify::network::Description;
 use crate::engine::api::{Learned, Query, TRAINING, Update};
 use crate::engine::{Call, Engine, Progress};
 use crate::event::EventType;
-use crate::learn::{Labeller, Report, Retraining, Sample};
+use crate::learn::{Labeller, Outcome, Retraining, Sample};
 use crate::store::{Models, write_atomically};
 use crate::text::Segmenter;
 
@@ -45,7 +44,8 @@ pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Learned> 
         wordings::regroup(engine, job.call)?;
         let labels = engine.labels()?;
         *tried = labels;
-        let (file, report) = retrain(engine, job)?;
+        let (file, outcome) = retrain(engine, job)?;
+        let report = &outcome.report;
         let passed = report.trial.objections().is_empty();
         if passed {
             write_atomically(&Models::new(engine.folder()).path(&report.version)?, &file)?;
@@ -57,7 +57,7 @@ pub fn run(engine: &Engine, call: &mut Call, activate: bool) -> Result<Learned> 
             wordings::regroup(engine, job.call)?;
             rejudge_doubtful(engine)?;
         }
-        Ok(Learned::Trained(report, Description::glossary_in(&file)?))
+        Ok(Learned::Trained(outcome))
     })
 }
 
@@ -71,7 +71,7 @@ fn wait_for_turn<'a>(engine: &'a Engine, job: &mut Progress) -> Result<MutexGuar
 }
 
 /// The slow thread touches none of the engine's locks, so a live verdict never waits for it to be scheduled.
-fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Report)> {
+fn retrain(engine: &Engine, job: &mut Progress) -> Result<(Vec<u8>, Outcome)> {
     job.report("stage.reading", 0, STEPS)?;
     let history = history(engine)?;
     let (samples, remembered) = (library::samples(engine)?, remembered(engine)?);

@@ -10,6 +10,7 @@ use super::pane::{Context, Input, Pane};
 use crate::engine::api::{
     JobState, Learn, Learned, LibraryScore, Reply, Request, TRAINING, Update, Version, VersionState,
 };
+use crate::learn::Outcome;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Page {
@@ -107,7 +108,7 @@ impl Pane for ModelScreen {
                     self.ask_for_score(cx);
                 }
                 Learned::Evaluation(score) => self.score = Some(score.clone()),
-                Learned::Trained(report, _) if !report.trial.objections().is_empty() => {
+                Learned::Trained(Outcome { report, .. }) if !report.trial.objections().is_empty() => {
                     cx.complain(
                         cx.phrases.fill("model.refused", &[("version", &report.version), ("parent", &report.parent)]),
                     );
