@@ -114,15 +114,20 @@ def answer_for(event: Json, answers: list[Json]) -> str | None:
     return None
 
 
-def decide(site: Site, answers: list[Json], lessons: int) -> None:
+def decide(site: Site, answers: list[Json], lessons: int, slips: int) -> None:
     """Works from the top of the queue: explains the first unknown wording that it shows, and then settles groups."""
     for _ in range(lessons):
         wordings = [wording for group in site.run("review") for wording in group["unknown_wordings"]]
         for wording in wordings[:1]:
             site.run("teach", wording, role_of(wording, site.dialect))
     known = [(group["id"], kind) for group in site.run("review") if (kind := answer_for(group, answers))]
-    for event, kind in known[: DECISIONS - lessons]:
-        site.run("review", event, kind)
+    known, chance = known[: DECISIONS - lessons], random.Random(1)
+    faults = sorted({kind for _, kind in known} - {"switching", "maintenance-test"})
+    wrong = chance.sample(known, slips)
+    for event, kind in known:
+        site.run(
+            "review", event, chance.choice([it for it in faults if it != kind]) if (event, kind) in wrong else kind
+        )
 
 
 HEADING = ["", "Right", "by the network", "False / missed / no fault", "Other dialects", "by the network", "Retraining"]
@@ -130,15 +135,15 @@ HEADING = ["", "Right", "by the network", "False / missed / no fault", "Other di
 
 def review(dialect: Path) -> None:
     rows: list[list[str]] = []
-    for lessons in (0, 30):
+    for lessons, slips in [(0, 0), (0, 3), (30, 0)]:
         with tempfile.TemporaryDirectory() as folder:
             site = Site(folder, dialect)
             answers = site.import_history()
             if not rows:
                 rows.append(["Shipped model", *site.scores(), ""])
-            decide(site, answers, lessons)
+            decide(site, answers, lessons, slips)
             outcome = site.train()
-            rows.append([f"{lessons} wordings, {DECISIONS - lessons} groups", *site.scores(), outcome])
+            rows.append([f"{lessons} wordings, {DECISIONS - lessons} groups, {slips} wrong", *site.scores(), outcome])
     table(f"{dialect.stem}: {DECISIONS} decisions and a retrain", HEADING, rows)
 
 
