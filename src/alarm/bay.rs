@@ -25,8 +25,9 @@ const LONGEST_NAME_BYTES: usize = 36;
 /// The bay, and which pieces spell its name.
 pub fn find(scan: &Scan) -> (Bay, Range<usize>) {
     let pieces = &scan.pieces;
-    let (kind, name) =
-        equipment(scan).or_else(|| bare_section(scan)).unwrap_or_else(|| (Equipment::Unknown, bare_name(scan)));
+    let (kind, name) = equipment(scan)
+        .or_else(|| bare_section(scan))
+        .unwrap_or_else(|| (Equipment::Unknown, fenced_name(scan).unwrap_or_else(|| bare_name(scan))));
     let outside = || pieces.iter().enumerate().filter(|(i, _)| !name.contains(i)).map(|(_, piece)| piece);
     let tags: Tags = outside().map(|piece| piece.tags).collect();
     let sides = [(Tag::High, Side::High), (Tag::Middle, Side::Middle), (Tag::Low, Side::Low)];
@@ -188,14 +189,58 @@ fn bare_section(scan: &Scan) -> Option<(Equipment, Range<usize>)> {
     (is_section && !rest.iter().any(|piece| is_breaker_number(scan, piece))).then_some((Equipment::Bus, 1..2))
 }
 
+fn is_kv(piece: &Piece) -> bool {
+    matches!(piece.shape, Shape::Kv(_))
+}
+
 fn is_section(text: &str) -> bool {
     text.strip_suffix('段').is_some_and(|digit| digit.len() == 1)
+}
+
+/// Where the signal comes first, the place of the "at" after it.
+pub fn lead_in(scan: &Scan) -> Option<usize> {
+    scan.pieces.iter().rposition(|piece| scan.folded(piece) == "at").filter(|&at| at > 0)
+}
+
+/// A name with something at each end to say so: `J61 Paristo 1: …`, `1# Repay Group 9761`, `… at Star Kiosk 1 11kV`.
+fn fenced_name(scan: &Scan) -> Option<Range<usize>> {
+    let pieces = &scan.pieces;
+    let head = pieces.iter().take_while(|piece| is_kv(piece)).count();
+    let (first, lead_in) = (pieces.get(head)?, lead_in(scan));
+    let is_numbered = lead_in.is_none() && is_breaker_number(scan, first);
+    let start = match lead_in {
+        Some(at) => at + 1,
+        None if is_numbered || first.shape == Shape::Unit => head + usize::from(is_numbered),
+        None if head == 0 && first.shape == Shape::Word => 0,
+        None => return None,
+    };
+    let in_name = |(at, piece): &(usize, &Piece)| match piece.shape {
+        _ if *at > start && scan.follows_colon(piece) => false,
+        Shape::Word | Shape::Unit => true,
+        Shape::Number => piece.span.len() == 1,
+        Shape::Term => *at > start && !piece.tags.meets(NAME_ENDS.with(NEVER_IN_NAME)),
+        _ => false,
+    };
+    let end = start + pieces.iter().enumerate().skip(start).take(6).take_while(in_name).count();
+    let next = pieces.get(end)?;
+    // What follows a breaker's number may be a signal, unless it has a unit's number too.
+    let is_unit = pieces[start..end].iter().any(|piece| matches!(piece.shape, Shape::Unit | Shape::Number));
+    let is_fenced = match () {
+        () if is_numbered => is_unit && (scan.follows_colon(next) || next.is(Tag::Breaker)),
+        () if lead_in.is_some() => is_breaker_number(scan, next) || is_kv(next) || next.is(Tag::Breaker),
+        () if first.shape == Shape::Unit => is_breaker_number(scan, next),
+        () => {
+            is_kv(next)
+                && pieces[end - 1].shape == Shape::Number
+                && pieces.get(end + 1).is_some_and(|it| it.is(Tag::Breaker))
+        }
+    };
+    (is_fenced && pieces[start..end].iter().any(|piece| piece.shape == Shape::Word)).then_some(start..end)
 }
 
 /// The unknown words in `10kV滨河124开关` or `Mill Lane CB`.
 fn bare_name(scan: &Scan) -> Range<usize> {
     let pieces = &scan.pieces;
-    let is_kv = |piece: &Piece| matches!(piece.shape, Shape::Kv(_));
     let start = pieces.iter().take_while(|piece| is_kv(piece)).count();
     let in_name = |&at: &usize| match pieces[at].shape {
         Shape::Word | Shape::Unit => true,
@@ -240,7 +285,14 @@ fn bare_name(scan: &Scan) -> Range<usize> {
 
 fn is_breaker_number(scan: &Scan, piece: &Piece) -> bool {
     let text = scan.folded(piece);
-    piece.shape == Shape::Number && (3..=6).contains(&text.len()) && !text.ends_with("ms") && !text.starts_with("no")
+    // 1CJ and 2WSJ are relays (继电器), though 12AH is a cabinet.
+    let is_relay =
+        text.starts_with(char::is_numeric) && text.ends_with('j') && text.matches(char::is_alphabetic).count() > 1;
+    !is_relay
+        && piece.shape == Shape::Number
+        && (3..=6).contains(&text.len())
+        && !text.ends_with("ms")
+        && !text.starts_with("no")
 }
 
 /// The number beside the word for a breaker, or else the first that looks like one.

@@ -47,7 +47,10 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     } else if unknown_status && sounds_like_reset(status) {
         said = said | Tags::of(&[Off]);
     }
-    let line = Words { bay: &bay, words: &words, tags, said };
+    let has_code = words.iter().any(|piece| text.is_code(piece));
+    let mut subject = words.iter().take_while(|piece| !piece.tags.any(&[Open, Closed, Position]));
+    let (is_of_relay, is_led_in) = (subject.any(|piece| text.is_code(piece)), bay::lead_in(text).is_some());
+    let line = Words { bay: &bay, words: &words, tags, said, is_of_relay, is_led_in };
     let (own_role, own_state) = line.as_position().unwrap_or_else(|| (line.role(), line.state()));
 
     let state = line.state();
@@ -113,6 +116,7 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
             && (role == Role::Unknown
                 || guess.is_some()
                 || unknown_status
+                || role == Role::Notice && has_code
                 || words.iter().any(|piece| is_unknown(piece))),
         guessed: guess.is_some(),
         wording,

@@ -70,6 +70,17 @@ impl Scan<'_> {
         self.source[start..end.max(start)].trim()
     }
 
+    pub fn follows_colon(&self, piece: &Piece) -> bool {
+        let before = piece.span.start.checked_sub(1).filter(|_| piece.apart);
+        before.is_some_and(|at| self.source[self.origins[at] as usize..].trim_start().starts_with([':', '：']))
+    }
+
+    /// A relay or a terminal, such as `1LJ` or `4D27`, which the lexicon cannot know.
+    pub fn is_code(&self, piece: &Piece) -> bool {
+        let text = self.folded(piece);
+        piece.shape == Shape::Number && text.contains(char::is_alphabetic) && !text.ends_with("ms")
+    }
+
     pub fn tags(&self) -> Tags {
         self.pieces.iter().map(|piece| piece.tags).collect()
     }
@@ -148,10 +159,17 @@ impl Scanner {
         if let Some((tags, end)) = self.term_at(flat, at) {
             return (Shape::Term, tags, end);
         }
+        let is_name = |next: usize| {
+            let is_word = flat[next..].starts_with(crate::text::is_han) && self.term_at(flat, next).is_none();
+            is_word && flat[..at].trim_end().ends_with("kv")
+        };
         if figure > at {
             return match bytes.get(figure) {
                 // 3622号电容器 is breaker 362 of bank 2.
-                Some(b'#') if figure - at > 3 && (is_equipment(figure + 1) || is_equipment(figure - 1)) => {
+                Some(b'#')
+                    if figure - at > 3
+                        && (is_equipment(figure + 1) || is_equipment(figure - 1) || is_name(figure + 1)) =>
+                {
                     plain(Shape::Number, figure - 1)
                 }
                 Some(b'#') => plain(Shape::Unit, figure + 1),

@@ -20,6 +20,10 @@ pub struct Words<'a> {
     pub tags: Tags,
     /// The tags of its status.
     pub said: Tags,
+    /// What opens or closes has a code: `1LJ接通`.
+    pub is_of_relay: bool,
+    /// Its signal comes before its bay: `Card 13 at Mill Lane CB124`.
+    pub is_led_in: bool,
 }
 
 impl Words<'_> {
@@ -53,8 +57,12 @@ impl Words<'_> {
             self.words[from..].iter().all(|piece| piece.shape != Shape::Word && (says_position || !is_code(piece)))
         };
         let is_breaker = match named {
-            Some(at) => is_plain || is_clear(at),
-            None => !self.bay.is_empty() && is_clear(0) && (is_plain || tags.any(&[Position, Open, Closed])),
+            Some(at) => is_plain || is_clear(at) && (says_position || !self.is_led_in),
+            None => {
+                !self.bay.is_empty()
+                    && is_clear(0)
+                    && (is_plain || tags.any(&[Position, Open, Closed]) && !self.is_of_relay)
+            }
         };
         // 开关A相跳闸出口 is the relay's output; 开关跳闸 is the breaker's movement.
         let trips = self.words.iter().filter(|piece| piece.is(Trip)).count();
