@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::scan::{Piece, Scan, Shape};
-use super::signal::{Bay, Level, Role, Signal, State};
+use super::signal::{Bay, Equipment, Level, Role, Signal, State};
 use super::tag::Tag::*;
 use super::tag::Tags;
 use super::words::{POSITION_WORDS, Words};
@@ -56,8 +56,15 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
     let state = line.state();
     // In `#1主变YX3301 动作` nothing but the number says what has acted, so it is no breaker's.
     let is_bare = words.iter().all(|piece| matches!(piece.shape, Shape::Term | Shape::Kv(_))) && !tags.has(Breaker);
-    if own_role == Role::Unknown && is_bare && !unknown_status && bay.breaker.len() > 3 {
-        words.extend(text.pieces.iter().find(|piece| is_number(piece)));
+    // Nor is it in `#1主变_96LT电驿`, as a transformer's breakers go with its sides.
+    let is_of_whole =
+        bay.kind == Equipment::Transformer && bay.side.is_none() && bay.kv.is_none() && !tags.has(Breaker);
+    let is_signals = |piece: &&Piece| is_bare && number.len() > 3 || is_of_whole && text.is_code(piece);
+    if own_role == Role::Unknown
+        && !unknown_status
+        && let Some(code) = text.pieces.iter().find(|piece| is_number(piece)).filter(is_signals)
+    {
+        words.insert(words.partition_point(|piece| piece.span.start < code.span.start), code);
         bay.breaker.clear();
     }
     let mut wording = wording(text, &words, own_role == Role::Unknown);

@@ -111,13 +111,16 @@ fn names_plant(text: &str, scan: &Scan) -> bool {
     at == 0 || at + 2 < scan.pieces.len() || is_numbered || is_unit || !station::is_chinese_name(text)
 }
 
+/// Whether words that end like a station's name are something in one: 2号主变.
+fn is_plant(lexicon: &Lexicon, text: &str) -> bool {
+    lexicon.memos.is_plant.get(text, || {
+        let scan = lexicon.scan(station::plain_name(text));
+        names_plant(text, &scan) || scan.tags().any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
+    })
+}
+
 fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
-    let is_plant = |text: &str| {
-        lexicon.memos.is_plant.get(text, || {
-            let scan = lexicon.scan(station::plain_name(text));
-            names_plant(text, &scan) || scan.tags().any(&[Tag::Protection, Tag::TripFlag]) || text.ends_with("全站")
-        })
-    };
+    let is_plant = |text: &str| is_plant(lexicon, text);
     for at in 0..cells.len().min(4) {
         let cell = cells[at];
         let Some(end) = station::chinese_name_end(cell) else { continue };
@@ -178,7 +181,7 @@ fn drop_station(lexicon: &Lexicon, cells: &mut Vec<&str>, station: &str) {
     let name = station::plain_name(station);
     while let Some(&cell) = cells.first().filter(|_| !name.is_empty()) {
         let named = station::chinese_name_end(cell).filter(|&end| {
-            cell[end..].starts_with('/')
+            cell[end..].starts_with('/') && !is_plant(lexicon, &cell[..end])
                 || cell[..end].ends_with(name)
                 || lexicon.station_key(&cell[..end]) == lexicon.station_key(name)
         });

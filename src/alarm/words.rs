@@ -38,7 +38,10 @@ impl Words<'_> {
     pub fn as_position(&self) -> Option<(Role, State)> {
         let Self { tags, said, .. } = *self;
         if tags.has(Isolator) {
-            let only_position = tags.is_within(POSITION_WORDS | Tags::of(&[Isolator, Earth]));
+            // `Slow Disc Target ON` is about something else.
+            let mut after = self.words.iter().rev().take_while(|piece| !piece.is(Isolator));
+            let is_clear = said.any(&[Open, Closed]) || after.all(|piece| piece.shape != Shape::Word);
+            let only_position = is_clear && tags.is_within(POSITION_WORDS | Tags::of(&[Isolator, Earth]));
             return Some((Role::Isolator, self.position().filter(|_| only_position)?));
         }
         if self.is_locked_out() {

@@ -10,7 +10,7 @@ use crate::event::{Event, EventType, Fact, Rules};
 
 const MOST_OF_A_TYPE: usize = 200;
 
-/// Line faults in the site's jargon, with the types that their breakers' movements give them by the rules. Without these,
+/// The site's line faults, with the types that their breakers' movements give them by the rules. Without these,
 /// a protection that happens to be labelled only in failed recloses would come to mean one.
 pub(super) fn line_faults(
     events: impl Iterator<Item = Event>,
@@ -19,14 +19,16 @@ pub(super) fn line_faults(
 ) -> Vec<(Event, EventType)> {
     let disputed = disputed_wordings(library, rules);
     let tested: FxHashSet<u64> = library.iter().filter(|one| one.held_out).map(|one| wordings(&one.event)).collect();
+    let corrected = library.iter().filter(|one| rules.decide(&one.event).as_ref() != Some(&one.sample.kind));
+    let corrected: FxHashSet<u64> = corrected.map(|one| one.event.pattern()).collect();
     let mut taken = BTreeMap::<EventType, usize>::new();
     let lessons = events.filter_map(|event| {
         let kind = rules.decide(&event).filter(EventType::is_line_fault)?;
         let signals = || event.alarms.iter().map(Alarm::signal);
-        let is_of_use = signals().any(|signal| signal.guessed) && !tested.contains(&wordings(&event));
+        let is_free = !tested.contains(&wordings(&event)) && !corrected.contains(&event.pattern());
         let is_sure = event.unexplained_bay().is_none() && !signals().any(|signal| disputed.contains(&*signal.wording));
         let taken = taken.entry(kind.clone()).or_default();
-        (is_of_use && is_sure && *taken < MOST_OF_A_TYPE).then(|| *taken += 1)?;
+        (is_free && is_sure && *taken < MOST_OF_A_TYPE).then(|| *taken += 1)?;
         Some((event, kind))
     });
     lessons.collect()
