@@ -116,7 +116,7 @@ fn main() -> Result<()> {
     let Changes { entities, cases } = graph.take_changes();
     let (entities, cases): (Vec<_>, Vec<_>) =
         (entities.into_iter().map(|page| page.1).collect(), cases.into_iter().map(|page| page.1).collect());
-    let bytes = postcard::to_stdvec(&(entities, cases))?;
+    let bytes = postcard::to_vec(&(entities, cases))?;
     let graph = once("load its pages", || {
         postcard::from_bytes(&bytes).map(|(entities, cases)| Graph::from_pages(entities, cases))
     })?;

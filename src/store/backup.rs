@@ -48,7 +48,7 @@ impl Backup<'_> {
         encoder.include_checksum(true)?;
         let mut rows = BufWriter::new(encoder);
         self.index.read(|key, value| {
-            let row = postcard::to_stdvec(&(key, value))?;
+            let row = postcard::to_vec(&(key, value))?;
             rows.write_all(&u32::try_from(row.len())?.to_le_bytes())?;
             Ok(rows.write_all(&row)?)
         })?;

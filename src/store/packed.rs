@@ -16,7 +16,8 @@ thread_local! {
 }
 
 pub fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
-    let bytes = postcard::to_extend(value, Vec::with_capacity(USUAL))?;
+    let mut bytes = Vec::with_capacity(USUAL);
+    postcard::to_extend(value, &mut bytes)?;
     Ok(COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(&bytes))?)
 }
 

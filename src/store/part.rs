@@ -29,7 +29,7 @@ impl Part {
 
 /// What a file ends in: the directory, and then its length and checksum.
 pub fn ending(directory: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = postcard::to_stdvec(directory)?;
+    let mut bytes = postcard::to_vec(directory)?;
     let Part { length, checksum, .. } = Part::new(0, &bytes)?;
     bytes.extend((u64::from(length) | u64::from(checksum) << 32).to_le_bytes());
     Ok(bytes)

@@ -144,7 +144,9 @@ impl Batch {
     }
 
     pub fn put<V: Serialize>(&mut self, table: &Table<V>, key: impl AsRef<[u8]>, value: &V) -> Result<()> {
-        self.writes.insert(table.key(key), Some(postcard::to_extend(value, Vec::with_capacity(ROW_BYTES))?));
+        let mut row = Vec::with_capacity(ROW_BYTES);
+        postcard::to_extend(value, &mut row)?;
+        self.writes.insert(table.key(key), Some(row));
         Ok(())
     }
 

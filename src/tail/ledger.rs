@@ -189,7 +189,7 @@ impl Ledger {
 
     /// What changed since the last call.
     pub fn take_unsaved(&mut self) -> Batch {
-        let encode = |saved: Saved<&Checkpoint>| postcard::to_stdvec(&saved).expect("a checkpoint is plain data");
+        let encode = |saved: Saved<&Checkpoint>| postcard::to_vec(&saved).expect("a checkpoint is plain data");
         let mut batch = Batch { pieces: std::mem::take(&mut self.pieces), ..Batch::default() };
         for id in std::mem::take(&mut self.unsaved) {
             match self.beginning(id) {

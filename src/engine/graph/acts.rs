@@ -26,7 +26,7 @@ pub enum GraphAct {
 }
 
 fn fingerprint(model: &Model) -> Result<u64> {
-    Ok(xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(model)?))
+    Ok(xxhash_rust::xxh3::xxh3_64(&postcard::to_vec(model)?))
 }
 
 impl GraphAct {

@@ -32,7 +32,8 @@ impl Slot {
     }
 
     pub(super) fn new(case: &Case) -> Self {
-        let packed = postcard::to_extend(case, Vec::with_capacity(256)).expect("a case is plain data");
+        let mut packed = Vec::with_capacity(256);
+        postcard::to_extend(case, &mut packed).expect("a case is plain data");
         let Case { id, station, equipment, time, alerts, .. } = *case;
         Self { id, station, equipment, millis: time.millis, alerts, packed: Some(packed[..].into()), ..Self::empty() }
     }

@@ -63,8 +63,10 @@ impl Directory {
 
 /// As postcard would write it, which would go a byte at a time.
 fn encode((key, value): &Row, page: &mut Vec<u8>) -> Result<()> {
-    postcard::to_io(&key.len(), &mut *page)?.extend_from_slice(key);
-    postcard::to_io(&value.as_ref().map(|value| value.len()), page)?.extend_from_slice(value.as_deref().unwrap_or(&[]));
+    postcard::to_extend(&key.len(), page)?;
+    page.extend_from_slice(key);
+    postcard::to_extend(&value.as_ref().map(|value| value.len()), page)?;
+    page.extend_from_slice(value.as_deref().unwrap_or(&[]));
     Ok(())
 }
 
