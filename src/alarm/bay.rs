@@ -197,9 +197,19 @@ fn is_section(text: &str) -> bool {
     text.strip_suffix('段').is_some_and(|digit| digit.len() == 1)
 }
 
-/// Where the signal comes first, the place of the "at" after it.
-pub fn lead_in(scan: &Scan) -> Option<usize> {
-    scan.pieces.iter().rposition(|piece| scan.folded(piece) == "at").filter(|&at| at > 0)
+/// Where the signal comes first, the place of the "at" after it. `AT 2` is an autotransformer.
+fn lead_in(scan: &Scan) -> Option<usize> {
+    let leads_in = |pair: &[Piece]| {
+        scan.folded(&pair[0]) == "at" && matches!(pair[1].shape, Shape::Word | Shape::Term | Shape::Kv(_))
+    };
+    scan.pieces.windows(2).rposition(leads_in).filter(|&at| at > 0)
+}
+
+/// Whether unknown words come first, and the breaker only says where: `Card 13 at Mill Lane CB124`.
+pub fn is_led_in(scan: &Scan) -> bool {
+    lead_in(scan).map(|at| scan.pieces.split_at(at)).is_some_and(|(signal, place)| {
+        signal.iter().any(|piece| piece.shape == Shape::Word) && place[2..].iter().any(|piece| piece.is(Tag::Breaker))
+    })
 }
 
 /// A name with something at each end to say so: `J61 Paristo 1: …`, `1# Repay Group 9761`, `… at Star Kiosk 1 11kV`.
@@ -285,10 +295,7 @@ fn bare_name(scan: &Scan) -> Range<usize> {
 
 fn is_breaker_number(scan: &Scan, piece: &Piece) -> bool {
     let text = scan.folded(piece);
-    // 1CJ and 2WSJ are relays (继电器), though 12AH is a cabinet.
-    let is_relay =
-        text.starts_with(char::is_numeric) && text.ends_with('j') && text.matches(char::is_alphabetic).count() > 1;
-    !is_relay
+    !scan.is_relay(piece)
         && piece.shape == Shape::Number
         && (3..=6).contains(&text.len())
         && !text.ends_with("ms")

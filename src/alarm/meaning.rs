@@ -48,8 +48,7 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         said = said | Tags::of(&[Off]);
     }
     let has_code = words.iter().any(|piece| text.is_code(piece));
-    let mut subject = words.iter().take_while(|piece| !piece.tags.any(&[Open, Closed, Position]));
-    let (is_of_relay, is_led_in) = (subject.any(|piece| text.is_code(piece)), bay::lead_in(text).is_some());
+    let (is_of_relay, is_led_in) = (words.iter().any(|piece| text.is_relay(piece)), bay::is_led_in(text));
     let line = Words { bay: &bay, words: &words, tags, said, is_of_relay, is_led_in };
     let (own_role, own_state) = line.as_position().unwrap_or_else(|| (line.role(), line.state()));
 

@@ -81,6 +81,12 @@ impl Scan<'_> {
         piece.shape == Shape::Number && text.contains(char::is_alphabetic) && !text.ends_with("ms")
     }
 
+    /// 1CJ and 2WSJ are relays (继电器), though 12AH is a cabinet.
+    pub fn is_relay(&self, piece: &Piece) -> bool {
+        let text = self.folded(piece);
+        text.starts_with(char::is_numeric) && text.ends_with('j') && text.matches(char::is_alphabetic).count() > 1
+    }
+
     pub fn tags(&self) -> Tags {
         self.pieces.iter().map(|piece| piece.tags).collect()
     }
@@ -161,7 +167,10 @@ impl Scanner {
         }
         let is_name = |next: usize| {
             let is_word = flat[next..].starts_with(crate::text::is_han) && self.term_at(flat, next).is_none();
-            is_word && flat[..at].trim_end().ends_with("kv")
+            // Poles and cabinets are numbered in thousands.
+            is_word
+                && !flat[next..].starts_with(['杆', '塔', '柱', '环', '箱', '台'])
+                && flat[..at].trim_end().ends_with("kv")
         };
         if figure > at {
             return match bytes.get(figure) {

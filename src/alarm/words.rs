@@ -20,9 +20,9 @@ pub struct Words<'a> {
     pub tags: Tags,
     /// The tags of its status.
     pub said: Tags,
-    /// What opens or closes has a code: `1LJ接通`.
+    /// What opens or closes is a relay: `1LJ接通`.
     pub is_of_relay: bool,
-    /// Its signal comes before its bay: `Card 13 at Mill Lane CB124`.
+    /// An unknown signal comes before its bay.
     pub is_led_in: bool,
 }
 
@@ -39,8 +39,8 @@ impl Words<'_> {
         let Self { tags, said, .. } = *self;
         if tags.has(Isolator) {
             // `Slow Disc Target ON` is about something else.
-            let mut after = self.words.iter().rev().take_while(|piece| !piece.is(Isolator));
-            let is_clear = said.any(&[Open, Closed]) || after.all(|piece| piece.shape != Shape::Word);
+            let says_position = (tags | said).any(&[Open, Closed, OpenContact, ClosedContact, Position]);
+            let is_clear = says_position || self.words.iter().all(|piece| piece.shape != Shape::Word);
             let only_position = is_clear && tags.is_within(POSITION_WORDS | Tags::of(&[Isolator, Earth]));
             return Some((Role::Isolator, self.position().filter(|_| only_position)?));
         }

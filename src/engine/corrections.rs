@@ -23,6 +23,8 @@ const DECIDED: Table<EventType> = Table::kept("decided-by-memory");
 pub struct State {
     /// The patterns whose corrections have changed since their events were checked.
     changed: Mutex<FxHashSet<u64>>,
+    /// The batch in hand reads lines again, so its corrections have only moved, and nobody has changed them.
+    is_rereading: AtomicBool,
     is_file_stale: AtomicBool,
     is_rebuilding: AtomicBool,
 }
@@ -87,15 +89,22 @@ impl Engine {
         Ok(())
     }
 
+    pub(super) fn note_rereading(&self) {
+        self.areas.corrections.is_rereading.store(true, Ordering::SeqCst);
+    }
+
     /// Last in each batch: what a correction decided does not outlast it.
     pub(super) fn follow_corrections(&self, batch: &mut Batch) -> Result<()> {
         let state = &self.areas.corrections;
-        let changed = take(&mut *state.changed.lock());
+        let (changed, is_rereading) =
+            (take(&mut *state.changed.lock()), state.is_rereading.swap(false, Ordering::SeqCst));
         for pattern in changed.into_iter().filter(|_| !state.is_rebuilding.load(Ordering::SeqCst)) {
             let standing = latest(pattern, batch)?;
             for (key, kind) in batch.scan(&DECIDED, Key::new().number(pattern))? {
-                if Some(kind) != standing {
-                    self.rejudge_in(EventId(Key::last_number(&key)), batch)?;
+                let id = EventId(Key::last_number(&key));
+                let is_spared = || anyhow::Ok(is_rereading && self.event_row(id)?.is_some_and(|row| row.is_new()));
+                if Some(kind) != standing && !is_spared()? {
+                    self.rejudge_in(id, batch)?;
                 }
             }
         }

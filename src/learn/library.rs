@@ -29,6 +29,13 @@ impl<'a> Labelled<'a> {
         let silences = kind.is_routine() && event.proves_trip() && rules.decide(&event).as_ref() != Some(kind);
         (!silences).then(|| Self { sample, held_out: is_held_out(&event), event })
     }
+
+    /// The same for the labels that a person gave to a group at one stroke.
+    pub fn decision(&self) -> (i64, u64) {
+        let Sample { labelled_by, was, when, .. } = self.sample;
+        let is_reviewed = *labelled_by == Labeller::Person && was.is_some();
+        (when.millis, if is_reviewed { self.event.pattern() } else { self.sample.id().0 })
+    }
 }
 
 /// The samples that are fit to learn from or to score on. No model's glossary has a say in that.
@@ -102,7 +109,7 @@ fn drop_slips(labelled: &mut Vec<Labelled>, rules: &Rules) {
     let (mut used, mut decisions) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for one @ Labelled { sample, event, .. } in labelled.iter() {
         if !fits(one) {
-            decisions.entry((&sample.kind, event.kind)).or_default().insert((sample.when.millis, event.pattern()));
+            decisions.entry((&sample.kind, event.kind)).or_default().insert(one.decision());
         } else if rules.can_befall(event, &sample.kind) {
             used.insert(&sample.kind);
         }

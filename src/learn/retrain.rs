@@ -71,10 +71,12 @@ impl<'a> Retraining<'a> {
         let believed = BTreeSet::from_iter(library.iter().map(|one| (&one.sample.kind, one.event.kind)));
         let mut remembered = prepare(self.remembered, &plain, &rules);
         remembered.retain(|one| believed.contains(&(&one.sample.kind, one.event.kind)));
-        let [mut library, remembered] =
+        let [library, remembered] =
             [library, remembered].map(|labelled| labelled.into_iter().filter_map(reread).collect::<Vec<_>>());
-        // Events that differed only in their jargon may now share a pattern, and show a label to be a slip.
+        // Lessons that differed only in their jargon may now share a pattern, and show a label to be a slip.
+        let (held_out, mut library): (Vec<_>, Vec<_>) = library.into_iter().partition(|one| one.held_out);
         drop_outvoted(&mut library);
+        library.extend(held_out);
         let (parent, known_words) = (model.description.version.clone(), model.description.words.len());
         let segmenter = self.learn_words(&mut model.description.words)?;
         let new_words = model.description.words.len() - known_words;

@@ -37,9 +37,9 @@ pub(super) fn line_faults(
 /// Those with which people differ from the rules on a line fault at least as often as they agree.
 fn disputed_wordings<'a>(library: &'a [Labelled], rules: &Rules) -> FxHashSet<&'a str> {
     let mut decisions = FxHashMap::<&str, [FxHashSet<(i64, u64)>; 2]>::default();
-    for Labelled { sample, event, .. } in library {
+    for one @ Labelled { sample, event, .. } in library {
         let Some(kind) = rules.decide(event).filter(EventType::is_line_fault) else { continue };
-        let decision = (sample.when.millis, event.pattern());
+        let decision = one.decision();
         for signal in event.alarms.iter().map(Alarm::signal).filter(|it| it.is_trip() || it.acts(Role::Unknown)) {
             decisions.entry(&signal.wording).or_default()[usize::from(kind == sample.kind)].insert(decision);
         }

@@ -2,6 +2,7 @@
 
 mod attach;
 mod handle;
+mod heirs;
 mod json;
 mod marks;
 mod read;

@@ -3,10 +3,11 @@
 //! Live lines, late lines, imports, operators' acts and a rebuild all come this way, so they agree.
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::attach::{attach, nearest};
+use super::attach::attach;
+use super::heirs::Succession;
 use super::marks::widen;
 use super::{BODIES, Body, Change, LIVE, LONGEST_EVENT_MS, PLACES, ROWS, TRIGGERS, line_key, row_key, triggers};
 use crate::alarm::{Alarm, Alarms};
@@ -133,28 +134,15 @@ impl Engine {
         for (_, body) in batch.range(&BODIES, at(from), at(to.saturating_add(1)))? {
             old.extend(batch.get(&ROWS, row_key(body.millis, body.id))?.map(|row| (body.id, (row, body))));
         }
-        // A new model or a lesson must not take away a trip that nobody has seen.
-        for (row, body) in old.values().filter(|(row, _)| row.is_new()) {
-            if events.iter().all(|event| event.id != row.id) {
-                let lines = self.unpack(body)?;
-                let has_no_heir = nearest(&events, &lines.iter().map(line_key).collect()).is_none();
-                events.extend(Event::from_lines(lines).filter(|_| has_no_heir).map(|it| Event { id: row.id, ..it }));
-            }
+        self.keep_live_trips(&old, cause, &mut events)?;
+        if matches!(cause, Cause::Reread) {
+            self.note_rereading();
         }
         let marks = self.marks(stretch.station_key, from, to, batch)?;
         let attached = attach(&mut events, &marks);
 
         let prints: FxHashMap<EventId, u64> = events.iter().map(|event| (event.id, fingerprint(event))).collect();
-        // The events whose lines have gone elsewhere hand on their ids, and their being live.
-        let (mut replaced, mut heirs) = (Vec::new(), FxHashMap::default());
-        for (row, body) in old.values().filter(|(row, body)| prints.get(&row.id) != Some(&body.fingerprint)) {
-            let keys: FxHashSet<_> = self.unpack(body)?.iter().map(line_key).collect();
-            replaced.extend(nearest(&events, &keys).map(|at| (row.id, events[at].id)));
-            let is_heir = |event: &&Event| {
-                !old.contains_key(&event.id) && event.alarms.iter().any(|alarm| keys.contains(&line_key(alarm)))
-            };
-            heirs.extend(events.iter().filter(|_| row.live).filter(is_heir).map(|event| (event.id, row.provisional)));
-        }
+        let Succession { replaced, heirs } = self.succession(&old, &events, &prints)?;
 
         let mut changes = Vec::new();
         for event in events {
@@ -173,14 +161,16 @@ impl Engine {
                 outdated => {
                     outdated.iter().for_each(|body| body.remove(stretch.station_key, batch));
                     let mut verdict = self.judge(&event, pattern, batch)?;
-                    // Nor must it silence one.
-                    let is_reread = !is_asked && (!has_changed || matches!(cause, Cause::Reread));
-                    if let Some(old) = outdated
-                        && is_reread
+                    // A new model or a lesson must not silence a trip that nobody has seen.
+                    let own = before.as_ref().zip(outdated.as_ref());
+                    let earlier = own.or_else(|| heirs.get(&event.id).map(|(row, body)| (row, body)));
+                    if let Some((row, old)) = earlier
+                        && (old.fingerprint == fingerprint || matches!(cause, Cause::Reread))
+                        && row.is_new()
+                        && !is_asked
                         && !verdict.alerts
-                        && before.as_ref().is_some_and(EventRow::is_new)
                     {
-                        verdict = Verdict { needs_review: true, ..old.verdict };
+                        verdict = Verdict { needs_review: true, ..old.verdict.clone() };
                     }
                     let body = Body::new(&event, verdict, fingerprint)?;
                     body.put(stretch.station_key, batch)?;
@@ -194,7 +184,7 @@ impl Engine {
                 }
                 (_, Some(before)) => (before.live, before.provisional),
                 (_, None) => match heirs.get(&event.id) {
-                    Some(&provisional) => (true, provisional),
+                    Some((row, _)) => (true, row.provisional),
                     None => (was_live(&event, batch)?, false),
                 },
             };

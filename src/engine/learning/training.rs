@@ -110,7 +110,7 @@ fn history(engine: &Engine) -> Result<Vec<Alarm>> {
 fn latest(engine: &Engine) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     engine.each_event(&Query { newest_first: true, limit: Some(HISTORY_EVENTS), ..Query::default() }, |row| {
-        if row.chatter == 0 && !row.provisional {
+        if row.handling.flag.is_none() && row.chatter == 0 && !row.provisional {
             samples.push(Sample::new(&engine.whole(&row)?, EventType::Unknown, Labeller::Rule));
         }
         Ok(())

@@ -87,15 +87,24 @@ fn a_change_of_meaning_silences_no_trip_that_nobody_has_seen() {
     let site = Site::new();
     site.write("a.log", "");
     site.run(&["teach", "丙卫到位", "trip-flag"]);
+    site.run(&["teach", "丁卫出手", "overcurrent"]);
     let _service = serve(&site, &["a.log"]);
-    let flag = format!("{} 北郊变 10kV云湖线125丙卫到位 动作\n", at(3_600_000));
-    site.append("a.log", &(strange_trip(0, "城东变", "滨河线124") + &flag));
-    wait_for("the trips", || count(&site, "unacknowledged") == 2);
+    // The second shares a line with its neighbour, and the last gets another id.
+    let flag =
+        format!("{} 北郊变 10kV云湖线125丙卫到位 动作\n{} 北郊变 故障录波启动 动作\n", at(3_600_000), at(3_601_000));
+    let taught = strange_trip(7200, "望江变", "滨河线124").replace('甲', "丁");
+    site.append(
+        "a.log",
+        [strange_trip(0, "城东变", "滨河线124"), flag, fault(3603, "北郊变", "新港线126"), taught].concat(),
+    );
+    wait_for("the trips", || count(&site, "unacknowledged") == 4);
     let before = column(&site.json(&["events"]), "id");
-    site.run(&["teach", "甲卫出手", "command"]);
-    site.run(&["teach", "丙卫到位", "notice"]);
-    assert_eq!(column(&site.json(&["classify", "a.log"]), "type"), ["switching"]);
-    assert_eq!((column(&site.json(&["events"]), "id"), count(&site, "unacknowledged")), (before, 2));
+    for (wording, role) in [("甲卫出手", "command"), ("丙卫到位", "notice"), ("丁卫出手", "command")] {
+        site.run(&["teach", wording, role]);
+    }
+    assert_eq!(column(&site.json(&["classify", "a.log"]), "type"), ["switching", "line-reclosed", "switching"]);
+    assert_eq!(column(&site.json(&["events"]), "id")[..3], before[..3]);
+    assert_eq!(count(&site, "unacknowledged"), 4);
 }
 
 #[test]
