@@ -53,7 +53,7 @@ impl Bay {
     /// Where the lexicon cannot tell its kind, the end of its name is the only clue: a word, or two Chinese characters.
     /// Beside a unit's number there is no place's name, so more of it tells: 丙类装置 of 1号丙类装置, or `VAr Unit 1`.
     pub fn name_ending(&self) -> Option<String> {
-        let name = Some(self).filter(|_| self.kind == Equipment::Unknown)?.bare_name();
+        let name = (self.kind == Equipment::Unknown).then(|| self.bare_name())?;
         let mut words = name.rsplit(' ').filter(|word| word.chars().nth(1).is_some());
         let word = words.next()?;
         Some(match (word.is_ascii(), self.is_numbered()) {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::network::Network;
 use super::tokens::{tokens, whole_wording};
 use super::{DecidedBy, Memory, Verdict};
-use crate::alarm::Alarm;
+use crate::alarm::{Alarm, Role};
 use crate::assets::Assets;
 use crate::event::{Event, EventType, Rules};
 use crate::text::Segmenter;
@@ -106,7 +106,8 @@ impl Classifier {
         let may_be_misread = |line: &Alarm| {
             let signal = line.signal();
             let matters = !is_about_reclose || line.time.millis >= event.time.millis && !signal.guessed;
-            matters && signal.is_half_known() && has_learnt(&signal.wording)
+            let is_explained_flag = signal.role == Role::TripFlag && (signal.explicit || signal.guessed);
+            matters && !is_explained_flag && signal.is_half_known() && has_learnt(&signal.wording)
         };
         let is_beyond_rules = matches!(model_type, EventType::Site(_))
             || event.unexplained_bay().is_some() && !is_about_reclose

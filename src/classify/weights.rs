@@ -23,7 +23,7 @@ impl Classifier {
                 (
                     if is_alike { Role::Protection } else { signal.role },
                     signal.state,
-                    Some(&signal.wording).filter(|_| signal.role == Role::Unknown),
+                    (signal.role == Role::Unknown).then_some(&signal.wording),
                 )
             };
             let kept = lines.iter().filter(|(at, _)| Some(meaning(*at)) != left_out.map(meaning));

@@ -69,7 +69,7 @@ impl Event {
             let signal = line.signal();
             let is_alarm = signal.acts(Role::Abnormal)
                 || signal.acts(Role::Limit)
-                || signal.acts(Role::Notice) && signal.partly_unknown;
+                || (signal.acts(Role::Notice) || signal.acts(Role::Pickup)) && signal.partly_unknown;
             let is_prompt = (0..=OPENING_MS).contains(&(self.time.millis - line.time.millis));
             is_alarm && is_prompt && self.names_a_bay(line) && self.could_open(signal)
         };

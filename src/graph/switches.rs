@@ -20,7 +20,7 @@ impl Graph {
 
     /// The bay's breaker, made if it is new. One without a number goes by its equipment and, for a transformer, its side.
     pub(super) fn breaker(&mut self, station: Id, equipment: Option<Id>, bay: &Bay) -> Id {
-        let unnumbered = Some(bay.kind).filter(|_| bay.breaker.is_empty());
+        let unnumbered = bay.breaker.is_empty().then_some(bay.kind);
         let kv = bay.kv.map(f32::from).filter(|_| unnumbered == Some(Equipment::Tie));
         let known = match (unnumbered, equipment) {
             (Some(Equipment::Transformer), Some(transformer)) => self.breaker_on_side(transformer, bay),

@@ -103,7 +103,9 @@ fn drop_slips(labelled: &mut Vec<Labelled>, rules: &Rules) {
         // The rules give a bus fault to any equipment, as it opens them all.
         let is_one_feeder =
             sample.kind == EventType::BusFault && event.kind == Equipment::Line && event.breakers.len() == 1;
-        let is_named = event.kind != Equipment::Unknown && event.unexplained_bay().is_none();
+        // By its breaker: an unknown signal of a bus can make a transformer's trip look like the bus's.
+        let is_named =
+            event.kind != Equipment::Unknown && event.has_opened(event.kind) && event.unexplained_bay().is_none();
         !is_named || rules.can_befall(event, &sample.kind) && !is_one_feeder
     };
     let (mut used, mut decisions) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::{Labelled, wordings};
-use crate::alarm::{Alarm, Role};
+use crate::alarm::{Alarm, Role, Signal};
 use crate::event::{Event, EventType, Fact, Rules};
 
 const MOST_OF_A_TYPE: usize = 200;
@@ -40,7 +40,14 @@ fn disputed_wordings<'a>(library: &'a [Labelled], rules: &Rules) -> FxHashSet<&'
     for one @ Labelled { sample, event, .. } in library {
         let Some(kind) = rules.decide(event).filter(EventType::is_line_fault) else { continue };
         let decision = one.decision();
-        for signal in event.alarms.iter().map(Alarm::signal).filter(|it| it.is_trip() || it.acts(Role::Unknown)) {
+        // What opened the breaker has no bearing on how the reclose went.
+        let leads = |signal: &Signal| {
+            let mut first = event.alarms.iter().map(Alarm::signal).take_while(|signal| !signal.is_opening());
+            first.any(|first| first.wording == signal.wording)
+        };
+        let is_excused = |signal: &Signal| kind != sample.kind && sample.kind.is_line_fault() && leads(signal);
+        let causes = event.alarms.iter().map(Alarm::signal).filter(|it| it.is_trip() || it.acts(Role::Unknown));
+        for signal in causes.filter(|signal| !is_excused(signal)) {
             decisions.entry(&signal.wording).or_default()[usize::from(kind == sample.kind)].insert(decision);
         }
     }

@@ -164,7 +164,7 @@ impl Pane for PushPane {
             cursor.index = row;
             cursor.window(rows.len(), inside.height);
         }
-        let cursor = Some(&*cursor).filter(|_| canvas.focused);
+        let cursor = canvas.focused.then_some(&*cursor);
         let table = Table {
             name: "push",
             columns: &[Column::Fill],

@@ -77,7 +77,7 @@ fn shortened<'a>(text: &str, pieces: &[Piece], at: usize, graph: &Graph) -> Opti
     let has_word = |&id: &Id| graph[id].name.split(' ').any(|part| unaccented(part).eq(unaccented(word)));
     let ids: Vec<Id> = if word.starts_with(is_han) {
         let found = graph.find(&format!("{word}线"), None);
-        Some(found.ids).filter(|_| found.likeness == Likeness::Exact && !is_qualified)?
+        (found.likeness == Likeness::Exact && !is_qualified).then_some(found.ids)?
     } else if text[..pieces[at].span.start].ends_with("the ") && !is_qualified {
         graph.all(Kind::Load).filter(has_word).collect()
     } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Case;
 use super::sighting::{Place, Sighting, Sightings, survey};
 use crate::alarm::{Alarm, Bay, Equipment, Role};
-use crate::event::{EventType, Fact};
+use crate::event::{Event, EventType, Fact};
 
 /// With no label to go by, fewer sightings than this may be chance.
 const LEAST_SIGHTINGS: usize = 3;
@@ -150,7 +150,9 @@ impl<'a> Guessing<'a> {
     fn name_elements(&mut self, wordings: &BTreeMap<&'a str, Sightings>) {
         let mut choices = BTreeMap::<usize, Vec<((bool, usize), &str, Role)>>::new();
         for (&wording, sightings) in wordings {
-            let recloses = sightings.share(|one| self.cases[one.case].event.has_reclosed()) > 1.0 - NEARLY_ALL;
+            // A breaker that closes after a transformer's trip is a transfer.
+            let is_reclose = |event: &Event| event.has_reclosed() && !event.has_opened(Equipment::Transformer);
+            let recloses = sightings.share(|one| is_reclose(&self.cases[one.case].event)) > 1.0 - NEARLY_ALL;
             let is_gas = sightings.is_gas();
             if recloses || !is_gas && !matches!(self.roles.get(wording), Some(Role::Protection | Role::BusProtection)) {
                 continue;

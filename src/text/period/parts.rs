@@ -215,7 +215,7 @@ fn clock(cursor: &mut Cursor) -> Option<Date> {
     let is_clock = meridiem.is_some() || mark.is_some_and(|mark| mark > 0) || minute.is_some();
     let length = second.map(|_| 1).or(minute.map(|_| 60)).unwrap_or(3600);
     let (minute, second) = (minute.unwrap_or(0), second.unwrap_or(0));
-    let clock = Some((hour * 3600 + minute * 60 + second, length)).filter(|_| hour <= 24 && minute < 60 && second < 60);
+    let clock = (hour <= 24 && minute < 60 && second < 60).then_some((hour * 3600 + minute * 60 + second, length));
     (is_clock && clock.is_some()).then_some(Date { clock, ..Date::default() })
 }
 
