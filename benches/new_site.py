@@ -108,7 +108,7 @@ def role_of(wording: str, dialect: Path) -> str:
 def answer_for(event: Json, answers: list[Json]) -> str | None:
     wall = datetime.fromisoformat(event["time"]).replace(tzinfo=None)
     for answer in answers:
-        is_there = answer["station"] == event["station"] and set(answer["breakers"]) & set(event["breakers"])
+        is_there = answer["station"].endswith(event["station"]) and set(answer["breakers"]) & set(event["breakers"])
         if is_there and abs(datetime.fromisoformat(answer["time"]) - wall).total_seconds() < 20:
             return str(answer["type"])
     return None

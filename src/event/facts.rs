@@ -58,7 +58,7 @@ impl Event {
     /// Whether a signal that the lexicon knows says that something tripped.
     pub fn proves_trip(&self) -> bool {
         // Some systems call every opening TRIPPED.
-        let is_commanded = self.is_surely_commanded();
+        let is_commanded = self.commands().any(|signal| !signal.guessed);
         self.signals().any(|signal| {
             signal.level == Level::Accident && (signal.state == State::On || signal.is_opening() && !is_commanded)
         })
@@ -66,9 +66,11 @@ impl Event {
 
     /// Whether anything suggests a trip, an unknown signal just before the opening included.
     pub fn shows_trip(&self) -> bool {
+        // An order that is guessed or half known explains itself, and excuses no other sign of a trip.
+        let is_sure = |signal: &Signal| signal.role != Role::Command || !signal.partly_unknown;
         self.proves_trip()
             || self.chatter == 0
-                && !self.is_surely_commanded()
+                && !self.commands().any(is_sure)
                 && (self.is_led_by_unknown()
                     || self.may_be_misread()
                     || self.has_lost_trip()
@@ -141,11 +143,6 @@ impl Event {
         let is_command =
             |line: &&Alarm| line.signal().is_opening() && line.signal().commanded || self.commands_opening(line);
         self.alarms.iter().filter(is_command).map(Alarm::signal)
-    }
-
-    /// An order that is only a guess explains itself, and excuses no other sign of a trip.
-    fn is_surely_commanded(&self) -> bool {
-        self.commands().any(|signal| !signal.guessed)
     }
 
     /// A command that a close answered does not excuse the opening after it, and nor does the order to reclose.

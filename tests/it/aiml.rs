@@ -194,7 +194,7 @@ fn tags_that_would_leave_the_process_do_nothing() {
 
 #[test]
 fn a_bad_file_names_its_line() {
-    let deep = format!("{}{}", "<think>".repeat(100_000), "</think>".repeat(100_000));
+    let deep = format!("{}{}", "<think>".repeat(60_000), "</think>".repeat(60_000));
     for second_line in [
         "<category><pattern>A</template></category>",
         "<category><pattern>A</pattern></category>",

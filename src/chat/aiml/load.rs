@@ -24,8 +24,7 @@ impl Bot {
     /// Adds a file's categories. Sets may come later, but the properties that its patterns name must be there.
     pub fn learn(&mut self, asset: &Asset) -> Result<()> {
         let source = Source { origin: &asset.origin };
-        let document = Document::parse(&asset.text)
-            .map_err(|error| anyhow!("{}:{}: {error}", asset.origin, line(&error, asset)))?;
+        let document = Document::parse(&asset.text).map_err(|error| anyhow!("{}: {error}", place(&error, asset)))?;
         let root = document.root_element();
         if !root.has_tag_name("aiml") {
             return Err(source.error(root, "expected <aiml>"));
@@ -120,9 +119,13 @@ impl Bot {
 }
 
 /// The parser gives no position for a file that ends too soon.
-fn line(error: &roxmltree::Error, asset: &Asset) -> usize {
-    match error {
-        roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => asset.text.lines().count(),
+fn place(error: &roxmltree::Error, asset: &Asset) -> String {
+    use roxmltree::Error::*;
+    let line = match error {
+        // The parser does not say where it met a limit.
+        NodesLimitReached | AttributesLimitReached | NamespacesLimitReached => return asset.origin.clone(),
+        UnexpectedEndOfStream | UnclosedRootNode => asset.text.lines().count(),
         _ => error.pos().row as usize,
-    }
+    };
+    format!("{}:{line}", asset.origin)
 }
