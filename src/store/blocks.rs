@@ -13,7 +13,7 @@ use super::folder::BLOCKS;
 use super::{Batch, Block, Draft, Folder, Key, Line, Store, Table, View};
 
 /// The most that an import puts in a block. Much of a block's cost is in its points, which a large one repeats least.
-pub const BLOCK_LINES: usize = 700_000;
+pub const BLOCK_LINES: usize = 1_000_000;
 /// The latest lines are read the most, so their blocks stay quick to read.
 const MERGED_LINES: u64 = 128 * 1024;
 const MERGED_AT_ONCE: usize = 4;
