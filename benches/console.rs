@@ -149,9 +149,7 @@ fn history(stored: usize) {
     let mut console = bench.open();
     console.shows("weight");
     for (subject, key) in [("events", "3"), ("alarms", "\t")] {
-        let opening =
-            timed(|| _ = console.send(key).shows(&format!("[{}", subject[..1].to_uppercase())).shows(" found"));
-        println!("History, all {subject}: {} ms", opening.as_millis());
+        console.send(key).shows(&format!("[{}", subject[..1].to_uppercase())).shows(" found");
         for text in ["开关", "重瓦斯", "滨河线 分闸", "没有这条"] {
             console.send("/");
             let mut took = Duration::ZERO;

@@ -55,8 +55,13 @@ pub fn unknown(engine: &Engine) -> Result<(Vec<Wording>, Names)> {
         let (signal, bare) = (lexicon.point("", &known.text, &known.status).signal, names.strip(&known.wording));
         // Where all but the name is known, there is nothing to ask.
         if signal.role == Role::Unknown || signal.guessed || signal.partly_unknown && bare == known.wording {
-            let first = || Wording { wording: bare.to_owned(), lines: 0, role: signal.role, ..known.clone() };
-            merged.entry(bare.to_owned()).or_insert_with(first).lines += known.lines;
+            let shown = |lines| Wording { wording: bare.to_owned(), lines, role: signal.role, ..known.clone() };
+            let listed = merged.entry(bare.to_owned()).or_insert_with(|| shown(0));
+            listed.lines += known.lines;
+            // A guess may not reach it with a name in front.
+            if bare == known.wording {
+                *listed = shown(listed.lines);
+            }
         }
     }
     let mut merged: Vec<Wording> = merged.into_values().collect();

@@ -64,17 +64,17 @@ impl Blocks {
 
     #[inline(always)]
     pub fn dot<S: Simd>(&self, simd: S, row: usize, other: &[Block]) -> f32 {
-        let mut sums = Block::ZERO;
+        // Named one by one, as the compiler keeps an array of them in memory.
+        let [mut a, mut b, mut c, mut d] = [simd.splat_f32s(0.0); 4];
         for (own, other) in self.blocks[row * self.width..][..self.width].iter().zip(other) {
-            let pairs = own.registers::<S>().iter().zip(other.registers::<S>());
-            for (sum, (&own, &other)) in S::as_mut_simd_f32s(&mut sums.0).0.iter_mut().zip(pairs) {
-                *sum = simd.mul_add_e_f32s(own, other, *sum);
+            let (own, other) = (own.registers::<S>().as_chunks::<4>().0, other.registers::<S>().as_chunks::<4>().0);
+            for (own, other) in own.iter().zip(other) {
+                a = simd.mul_add_e_f32s(own[0], other[0], a);
+                b = simd.mul_add_e_f32s(own[1], other[1], b);
+                c = simd.mul_add_e_f32s(own[2], other[2], c);
+                d = simd.mul_add_e_f32s(own[3], other[3], d);
             }
         }
-        let mut total = simd.splat_f32s(0.0);
-        for &sum in sums.registers::<S>() {
-            total = simd.add_f32s(total, sum);
-        }
-        simd.reduce_sum_f32s(total)
+        simd.reduce_sum_f32s(simd.add_f32s(simd.add_f32s(simd.add_f32s(a, b), c), d))
     }
 }
