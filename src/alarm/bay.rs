@@ -295,8 +295,8 @@ fn bare_name(scan: &Scan) -> Range<usize> {
 
 fn is_breaker_number(scan: &Scan, piece: &Piece) -> bool {
     let text = scan.folded(piece);
-    !scan.is_relay(piece)
-        && piece.shape == Shape::Number
+    piece.shape == Shape::Number
+        && !scan.is_relay(piece)
         && (3..=6).contains(&text.len())
         && !text.ends_with("ms")
         && !text.starts_with("no")

@@ -15,17 +15,19 @@ pub struct Text {
     bay: Bay,
     /// The pieces that spell the bay's name.
     name: Range<usize>,
+    is_led_in: bool,
 }
 
 impl Text {
     pub fn new(scan: Scan<'static>) -> Self {
         let (bay, name) = bay::find(&scan);
-        Self { scan, bay, name }
+        Self { is_led_in: bay::is_led_in(&scan), scan, bay, name }
     }
 }
 
 /// `taught` gives the role of a wording that an operator has explained.
 pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Role>, glossary: &Glossary) -> Signal {
+    let is_led_in = text.is_led_in;
     let (mut bay, number, name, text) = (text.bay.clone(), &text.bay.breaker, &text.name, &text.scan);
     let is_number = |piece: &Piece| text.folded(piece).eq_ignore_ascii_case(number);
     let words = text.pieces.iter().enumerate().filter(|(at, piece)| !name.contains(at) && !is_number(piece));
@@ -48,7 +50,7 @@ pub fn understand(text: &Text, status: &Scan, taught: impl Fn(&str) -> Option<Ro
         said = said | Tags::of(&[Off]);
     }
     let has_code = words.iter().any(|piece| text.is_code(piece));
-    let (is_of_relay, is_led_in) = (words.iter().any(|piece| text.is_relay(piece)), bay::is_led_in(text));
+    let is_of_relay = words.iter().any(|piece| text.is_relay(piece));
     let line = Words { bay: &bay, words: &words, tags, said, is_of_relay, is_led_in };
     let (own_role, own_state) = line.as_position().unwrap_or_else(|| (line.role(), line.state()));
 

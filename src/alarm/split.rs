@@ -120,7 +120,6 @@ fn is_plant(lexicon: &Lexicon, text: &str) -> bool {
 }
 
 fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> String {
-    let is_plant = |text: &str| is_plant(lexicon, text);
     for at in 0..cells.len().min(4) {
         let cell = cells[at];
         let Some(end) = station::chinese_name_end(cell) else { continue };
@@ -130,23 +129,24 @@ fn take_station(lexicon: &Lexicon, cells: &mut Vec<&str>, is_spaced: bool) -> St
         let is_level = || {
             end <= "值变".len() && cells.get(at + 1).is_some_and(|next| next.len() > end && is_station(lexicon, next))
         };
-        if is_whole && !is_level() && !is_plant(&cell[..end]) {
+        if is_whole && !is_level() && !is_plant(lexicon, &cell[..end]) {
             cells[at] = cell[end..].trim_start_matches(['/', '.', '_', '-', '>', ':', '：', ']', '】', ')', '）']);
             let mut index = 0..;
             // What stands before the station and says nothing of the grid is a region or a logger's prefix.
-            cells.retain(|cell| !cell.is_empty() && (index.next() >= Some(at) || is_plant(cell)));
+            cells.retain(|cell| !cell.is_empty() && (index.next() >= Some(at) || is_plant(lexicon, cell)));
             return cell[..end].trim_start_matches(['(', '（']).to_owned();
         }
     }
     let Some(&first) = cells.first() else { return String::new() };
-    if let Some((station, rest)) = first.split_once('/').filter(|(station, _)| station.len() > 1 && !is_plant(station))
+    if let Some((station, rest)) =
+        first.split_once('/').filter(|(station, _)| station.len() > 1 && !is_plant(lexicon, station))
     {
         cells[0] = rest;
         return station.to_owned();
     }
     let starts_with_number = first.starts_with(|c: char| c.is_ascii_digit() || c == '#');
     let words = if is_spaced && first.is_ascii() { english_name_words(lexicon, cells) } else { 1 };
-    if cells.len() <= words || words == 1 && is_spaced && (is_plant(first) || starts_with_number) {
+    if cells.len() <= words || words == 1 && is_spaced && (is_plant(lexicon, first) || starts_with_number) {
         return String::new();
     }
     cells.drain(..words).collect::<Vec<_>>().join(" ")

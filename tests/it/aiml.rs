@@ -193,6 +193,13 @@ fn tags_that_would_leave_the_process_do_nothing() {
 }
 
 #[test]
+fn nesting_past_the_parsers_limit_is_refused_with_no_made_up_line() {
+    let deep = format!("{}{}", "<think>".repeat(100_000), "</think>".repeat(100_000));
+    let error = Bot::default().learn(&asset(&format!("<aiml>\n{}</aiml>", category("A", &deep)))).unwrap_err();
+    assert!(error.to_string().starts_with("test.aiml: too many or too deeply nested"), "{error}");
+}
+
+#[test]
 fn a_bad_file_names_its_line() {
     let deep = format!("{}{}", "<think>".repeat(60_000), "</think>".repeat(60_000));
     for second_line in [
